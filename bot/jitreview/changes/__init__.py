@@ -1,0 +1,1 @@
+"""All access to git: which files changed, their contents, and their added lines."""

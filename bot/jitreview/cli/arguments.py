@@ -1,0 +1,85 @@
+"""The commands and their options."""
+
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
+from typing import NoReturn
+
+from jitreview import __version__
+from jitreview.errors import FOUND, UsageError
+
+FORMATS = ("text", "json")
+RECENT_COMMITS = 50
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message} (see `{self.prog} --help`)")
+
+
+def _names(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",")]
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal():
+        raise ArgumentTypeError(f"'{text}' is not a whole number")
+    return int(text)
+
+
+def _add_rule_options(command: ArgumentParser) -> None:
+    command.add_argument(
+        "--only", type=_names, metavar="RULE,...", help="run just these rules; `ranking` orders the lines"
+    )
+    command.add_argument(
+        "--fail-on",
+        type=_names,
+        metavar="WHAT,...",
+        help="end with status 1 on such a finding: inline, any, a rule, or never",
+    )
+
+
+def _add_report_options(command: ArgumentParser, formats: tuple[str, ...] = FORMATS) -> None:
+    _add_rule_options(command)
+    command.add_argument("--format", choices=formats, default="text")
+
+
+def parse_arguments(arguments: list[str]) -> Namespace:
+    parser = _Parser(prog="jitreview", description="Review a Java change at the moment it is made.")
+    parser.add_argument("--version", action="version", version=f"jitreview {__version__}")
+    parser.add_argument(
+        "-C", dest="folders", action="append", default=[], metavar="DIR", help="run as if started in DIR"
+    )
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+
+    def add(name: str, purpose: str) -> ArgumentParser:
+        return commands.add_parser(name, help=purpose, description=purpose)
+
+    check = add("check", "review what is staged, a commit, a range or the work tree")
+    what = check.add_mutually_exclusive_group()
+    what.add_argument("revisions", nargs="?", metavar="REV", help="a commit, A..B or A...B")
+    what.add_argument("--worktree", action="store_true", help="everything not yet committed")
+    _add_report_options(check)
+
+    scan = add("scan", "review whole files as if they were new")
+    scan.add_argument(
+        "paths", nargs="*", metavar="PATH", help="files or folders (default: the whole project)"
+    )
+    scan.add_argument("--rev", help="read the files of this commit, not of the work tree")
+    _add_report_options(scan)
+
+    log = add("log", "review many commits, riskiest first")
+    what = log.add_mutually_exclusive_group()
+    what.add_argument("range", nargs="?", metavar="RANGE", help=f"default: the last {RECENT_COMMITS} commits")
+    what.add_argument("--stdin", action="store_true", help="read commits from standard input, one a line")
+    log.add_argument("-n", "--max-count", type=_count, metavar="N", help="only the first N commits")
+    _add_report_options(log, ("text", "json"))
+
+    add("install", "review every commit in this repository, through its pre-commit hook")
+    add("uninstall", "remove what `install` added")
+
+    hook = add("hook", "what a hook runs: like `check`, but brief, and no failure of its own stops a commit")
+    hook.add_argument("paths", nargs="*", metavar="PATH", help="review these files whole instead")
+    # Python itself ends with 1 when it cannot start, so the hook script needs another sign to block on.
+    hook.add_argument("--block-status", type=int, default=FOUND, help=SUPPRESS)
+    _add_rule_options(hook)
+
+    return parser.parse_args(arguments)

@@ -1,0 +1,45 @@
+"""What the commands that review have in common."""
+
+from argparse import Namespace
+
+from jitreview.changes.change import Change
+from jitreview.errors import FOUND, REVIEWED
+from jitreview.results import Review
+from jitreview.rules import RANKING, RULES
+from jitreview.settings import Settings, choose
+
+
+def with_options(settings: Settings, options: Namespace) -> Settings:
+    """The command line outranks the settings file."""
+    if options.only is not None:
+        only = choose("--only", options.only, "disable")
+        settings = settings._replace(disable=tuple(rule for rule in (RANKING, *RULES) if rule not in only))
+    if options.fail_on is not None:
+        settings = settings._replace(fail_on=choose("--fail-on", options.fail_on, "fail_on"))
+    return settings
+
+
+def review_of(change: Change, settings: Settings, *, progress: bool = True) -> Review:
+    if not change.files:
+        return Review(change.base, change.head, skipped=change.skipped)
+    # The parser and the models take most of a run to import, and a change without Java needs neither.
+    from jitreview.review import review
+
+    return review(change, settings, progress=progress)
+
+
+def status_of(review: Review, settings: Settings) -> int:
+    return FOUND if any(map(settings.fails_on, review.findings)) else REVIEWED
+
+
+def review_and_report(change: Change, settings: Settings, options: Namespace) -> int:
+    review = review_of(change, settings)
+    if options.format == "json":
+        from jitreview.report import as_json
+
+        print(as_json.render(review))
+    else:
+        from jitreview.report import terminal
+
+        print(terminal.render(review, settings.show_lines))
+    return status_of(review, settings)

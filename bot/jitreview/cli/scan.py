@@ -1,0 +1,15 @@
+"""`jitreview scan`: whole files."""
+
+from argparse import Namespace
+
+from jitreview.changes.change import whole_files
+from jitreview.changes.git import Repository
+from jitreview.cli.reviewing import review_and_report, with_options
+from jitreview.settings import load_settings
+
+
+def run(options: Namespace) -> int:
+    with Repository() as repository:
+        settings = with_options(load_settings(repository), options)
+        change = whole_files(repository, options.paths, options.rev)
+    return review_and_report(change, settings, options)

@@ -1,0 +1,1 @@
+"""The shipped models, and how their inputs are made."""

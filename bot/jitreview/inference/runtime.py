@@ -1,0 +1,24 @@
+"""The only import of onnxruntime, which reports to its maker unless it is told not to first."""
+
+import os
+from pathlib import Path
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+import onnxruntime as onnxruntime
+
+from jitreview.errors import Failure
+
+# Some Windows builds ignore the variable.
+onnxruntime.disable_telemetry_events()
+
+
+def open_session(path: Path) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    # Windows of code run side by side, which uses the cores better than splitting small matrices.
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 4
+    try:
+        return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
+    except Exception as error:
+        raise Failure(f"cannot load the model {path}; reinstall jitreview") from error

@@ -1,0 +1,70 @@
+"""Java as a run of words, each followed by its glue.
+
+A word is a name, a keyword, a literal or `}`. Its glue is the punctuation and operators up to the next
+word: `if (!a.isEmpty()) {` reads as `if` `(!`, `a` `.`, `isEmpty` `()){`. So a wrong operator or a lost
+negation changes one glue, a wrong name changes one word, and layout changes nothing.
+
+Everything is bytes, so that offsets are exact in any encoding that extends ASCII.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import NamedTuple
+
+# A literal that is never closed ends with its line or its file: giving up on it would be quadratic.
+_LITERAL = (
+    rb'"""(?:[^"\\]++|\\.|"(?!""))*+(?:""")?'
+    rb'|"(?:[^"\\\r\n]++|\\[^\r\n])*+"?'
+    rb"|'(?:[^'\\\r\n]++|\\[^\r\n])*+'?"
+)
+_NUMBER = rb"0[xX](?:[pP][+-]|[\w.])*+|\.?\d(?:[eE][+-]|[\w.])*+"
+_NAME = rb"@?(?:[\w$\x80-\xff]++|\\u++)++"
+_COMMENT = rb"//[^\r\n]*+|/\*(?:[^*]++|\*(?!/))*+(?:\*/)?"
+_HEADER = rb"(?<![\w$\x80-\xff])(?:import|package)\s[\w$\x80-\xff\s.*]{1,500}+;"
+
+# The lookahead lets the engine pass over most bytes without trying each alternative.
+_NOT_CODE = re.compile(rb"""(?=["'/ip])(?:(%b)|%b|%b)""" % (_LITERAL, _COMMENT, _HEADER), re.DOTALL)
+_WORD = re.compile(rb"(%b|%b|%b|\})" % (_NUMBER, _NAME, _LITERAL), re.DOTALL)
+_GLUE_TOKEN = re.compile(rb"\.\.\.|->|::|\+\+|--|&&|\|\||(?:<<|>>>?|[-+*/%&|^!=<>])=?|\S")
+_TO_BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
+WHITESPACE = b" \t\r\n\f"
+
+
+class Words(NamedTuple):
+    """Parallel lists with one entry for each word."""
+
+    text: list[bytes]
+    glue: list[bytes]
+    starts: list[int]
+    ends: list[int]
+
+
+def blanks(text: bytes) -> bytes:
+    """As many spaces, with the line ends kept."""
+    return text.translate(_TO_BLANKS)
+
+
+def only_code(source: bytes) -> bytes:
+    """Blank the comments, imports and package line. Offsets and line numbers stay."""
+    return _NOT_CODE.sub(lambda found: found[1] or blanks(found[0]), source)
+
+
+def comments(source: bytes) -> Iterator[re.Match[bytes]]:
+    return (found for found in _NOT_CODE.finditer(source) if found[0].startswith(b"/"))
+
+
+def split_words(code: bytes) -> Words:
+    """Split the result of `only_code`."""
+    parts = _WORD.split(code)
+    offsets = list(accumulate(map(len, parts)))
+    glue = [part.translate(None, WHITESPACE) for part in parts[2::2]]
+    return Words(parts[1::2], glue, offsets[0:-1:2], offsets[1::2])
+
+
+def glue_tokens(glue: bytes) -> list[re.Match[bytes]]:
+    return list(_GLUE_TOKEN.finditer(glue))
+
+
+def is_text_literal(word: bytes) -> bool:
+    return word.startswith((b'"', b"'"))

@@ -1,0 +1,23 @@
+"""What a file's path says about it."""
+
+import re
+
+# Only the part above the source root counts: `com/shop/vendor/` is a package of the project's own.
+_PACKAGE_FOLDERS = re.compile(r"(?:^|(?<=/))(?:src/[^/]+/java|com|org|net|io)/.*", re.DOTALL)
+_VENDORED = re.compile(r"(?:^|/)(?:vendor|vendored|third[-_]?party|3rd[-_]?party|node_modules)/")
+_GENERATED = re.compile(r"(?:^|/)(?:generated(?:[-_](?:test[-_])?(?:sources?|src))?|src-gen|gen-java)/")
+_TEST = re.compile(
+    r"(?:^|/)(?:tests?|src/(?:\w*Test\w*|test\w+|it|jmh|[\w-]+-tests?))/|(?:Tests?|TestCase|[a-z]IT)\.java$"
+)
+
+
+def is_test(path: str) -> bool:
+    return bool(_TEST.search(path))
+
+
+def origin(path: str) -> str | None:
+    """`vendored` or `generated` if the file lies in a folder that by convention holds such code."""
+    above_source_root = _PACKAGE_FOLDERS.sub("", path)
+    if _VENDORED.search(above_source_root):
+        return "vendored"
+    return "generated" if _GENERATED.search(above_source_root) else None

@@ -1,0 +1,1 @@
+"""Turns a review into text for people and programs."""

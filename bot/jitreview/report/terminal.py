@@ -1,0 +1,95 @@
+"""The report for a terminal. Colour follows the terminal, NO_COLOR and FORCE_COLOR."""
+
+from collections.abc import Iterator, Sequence
+from unicodedata import east_asian_width
+
+from termcolor import colored
+
+from jitreview.report.wording import count, printable
+from jitreview.results import Excerpt, Finding, RankedLine, Review, Skipped
+
+MOST_SKIPS_NAMED = 10
+
+
+def render(review: Review, show_lines: int) -> str:
+    blocks = [*map(_finding, review.findings)]
+    first = _worth_showing(review)[:show_lines]
+    if first:
+        blocks.append(
+            [colored("Look first at", attrs=["bold"]), *(row for line in first for row in _line(line))]
+        )
+    blocks.append([*_skipped(review.skipped), _summary(review)])
+    return "\n\n".join("\n".join(block) for block in blocks)
+
+
+def render_brief(review: Review) -> str:
+    """For the hook: the findings if there are any, and one line."""
+    summary = _summary(review)
+    if not review.findings and review.lines:
+        summary += f"; look first at {_place(review.lines[0])}"
+    if review.skipped:
+        named = ", ".join(f"{printable(path)} ({printable(reason)})" for path, reason in review.skipped[:3])
+        summary += f"; skipped {named}" + (
+            f" and {len(review.skipped) - 3} more" if review.skipped[3:] else ""
+        )
+    return "\n\n".join([*("\n".join(_finding(finding)) for finding in review.findings), summary])
+
+
+def render_log_entry(review: Review, subject: str) -> str:
+    risk = f"{review.risk.probability:4.0%}" if review.risk else "   -"
+    rows = [f"{colored((review.head or '')[:10], 'yellow')} {risk}  {printable(subject)}"]
+    details = [f"{_place(found)} {found.rule}: {printable(found.message)}" for found in review.findings]
+    details = details or [f"look first at {_place(line)}" for line in review.lines[:1]]
+    return "\n".join(rows + [" " * 17 + row for row in (*details, *_skipped(review.skipped))])
+
+
+def _worth_showing(review: Review) -> list[RankedLine]:
+    reported = {(finding.path, finding.line) for finding in review.findings}
+    return [line for line in review.lines if (line.path, line.line) not in reported]
+
+
+def _summary(review: Review) -> str:
+    if not review.files:
+        return "jitreview: no Java to review"
+    found = count(len(review.findings), "finding") if review.findings else "no findings"
+    risk = f", risk {review.risk.probability:.0%}" if review.risk else ""
+    return f"jitreview: {found} in {count(review.files, 'file')}{risk}"
+
+
+def _place(at: Finding | RankedLine) -> str:
+    return colored(f"{printable(at.path)}:{at.line}", "cyan")
+
+
+def _finding(finding: Finding) -> list[str]:
+    rule = colored(finding.rule, "red" if finding.placement == "inline" else "yellow", attrs=["bold"])
+    rows = [f"{_place(finding)} {rule}: {printable(finding.message)}", *_code(finding.excerpt, "")]
+    if finding.fix:
+        fixed = finding.fix.replacement.decode(errors="replace").replace("\t", " ").split("\n")
+        rows += [colored(f"  + {printable(row.strip())}", "green") for row in fixed]
+    return rows
+
+
+def _line(line: RankedLine) -> list[str]:
+    return [
+        _place(line),
+        *_code(line.excerpt, f" expected {printable(line.expected)}" if line.expected else ""),
+    ]
+
+
+def _code(excerpt: Excerpt, remark: str) -> Iterator[str]:
+    before, marked, after = map(printable, excerpt)
+    # The bar also keeps code that starts with `::` from being a command in a CI log.
+    yield f"  | {before}{colored(marked, 'red', attrs=['bold']) if marked else ''}{after}"
+    if marked:
+        yield "    " + " " * _width(before) + colored("^" * _width(marked) + remark, "red")
+
+
+def _width(text: str) -> int:
+    return sum(2 if east_asian_width(letter) in "WF" else 1 for letter in text)
+
+
+def _skipped(skipped: Sequence[Skipped]) -> list[str]:
+    rows = [f"skipped {printable(path)}: {printable(reason)}" for path, reason in skipped[:MOST_SKIPS_NAMED]]
+    if more := len(skipped[MOST_SKIPS_NAMED:]):
+        rows.append(f"skipped {more:,} more; --format json names them all")
+    return [colored(row, attrs=["dark"]) for row in rows]

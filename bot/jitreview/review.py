@@ -1,0 +1,94 @@
+"""Runs the checks over a change, suppresses, ranks, and applies the comment budget."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+from jitreview.changed_file import ChangedFile
+from jitreview.changes.change import Change, FileChange
+from jitreview.checks import run_check
+from jitreview.errors import Failure
+from jitreview.java.file import JavaFile
+from jitreview.java.members import Member
+from jitreview.java.suppressions import Suppressions
+from jitreview.progress import with_progress
+from jitreview.ranking import describe_lines
+from jitreview.reading import Reading
+from jitreview.results import Finding, Location, RankedLine, Review, Skipped, Touched
+from jitreview.rules import RANKING, RULES
+from jitreview.settings import Settings
+from jitreview.triage import triage
+
+# While one file waits for the model, the next is parsed.
+FILES_AT_ONCE = 3
+
+
+class _FileReview(NamedTuple):
+    skipped: Sequence[Skipped]
+    lines: Sequence[RankedLine] = ()
+    findings: Sequence[Finding] = ()
+    touched: Sequence[Touched] = ()
+
+
+def review(change: Change, settings: Settings, *, progress: bool = False) -> Review:
+    files, skipped = triage(change, settings)
+    pool = ThreadPoolExecutor(FILES_AT_ONCE)
+    try:
+        results = pool.map(lambda file: _review_file(file, settings), files)
+        parts = list(with_progress(results, len(files), "file") if progress else results)
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+    return Review(
+        change.base,
+        change.head,
+        len(files),
+        None,
+        sorted((line for part in parts for line in part.lines), key=lambda line: -line.score),
+        _within_budget([finding for part in parts for finding in part.findings], settings.max_comments),
+        sorted([*skipped, *(entry for part in parts for entry in part.skipped)]),
+        [entry for part in parts for entry in part.touched if not change.is_scan],
+    )
+
+
+def _review_file(change: FileChange, settings: Settings) -> _FileReview:
+    try:
+        file = ChangedFile(change)
+        reading = Reading(file)
+        suppressions = Suppressions(file.new)
+        lines = describe_lines(file, reading) if settings.runs(RANKING) else []
+        findings = [
+            finding for rule in RULES if settings.runs(rule) for finding in run_check(rule, file, reading)
+        ]
+        return _FileReview(
+            file.unparsed(),
+            [line for line in lines if not suppressions.cover(RANKING, line.line)],
+            [finding for finding in findings if not suppressions.cover(finding.rule, finding.line)],
+            list(_touched(file)),
+        )
+    except Failure:
+        raise
+    except Exception as error:
+        # A fault of ours in one file must not hide what the others have to say.
+        return _FileReview([Skipped(change.path, f"internal error: {error!r}")])
+
+
+def _touched(file: ChangedFile) -> Iterator[Touched]:
+    def place(path: str | None, version: JavaFile, member: Member | None) -> Location | None:
+        if not path or not member:
+            return None
+        lines = version.lines_of(member.span)
+        return Location(path, lines[0], lines[-1])
+
+    for old, new in file.touched_members():
+        member = new or old
+        if member and member.kind in ("class", "method", "constructor"):
+            places = place(file.old_path, file.old, old), place(file.path, file.new, new)
+            yield Touched(file.path, member.kind, member.symbol, *places)
+
+
+def _within_budget(findings: list[Finding], max_comments: int) -> list[Finding]:
+    """Best first. Inline findings past the budget move to the summary, so none is lost."""
+    ranked = sorted(findings, key=lambda found: (found.placement != "inline", -found.confidence))
+    return ranked[:max_comments] + [
+        finding._replace(placement="summary") for finding in ranked[max_comments:]
+    ]

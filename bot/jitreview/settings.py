@@ -1,0 +1,96 @@
+"""The settings of `.jitreview.toml`. None is needed."""
+
+from collections.abc import Iterable
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from jitreview.changes.git import Repository
+from jitreview.errors import UsageError
+from jitreview.results import Finding
+from jitreview.rules import RANKING, RULES
+
+SETTINGS_FILE = ".jitreview.toml"
+FAIL_LEVELS = ("never", "inline", "summary", "any")
+
+
+class Settings(NamedTuple):
+    exclude: tuple[str, ...] = ()
+    include: tuple[str, ...] = ()
+    disable: tuple[str, ...] = ()
+    fail_on: tuple[str, ...] = ()
+    max_comments: int = 5
+    show_lines: int = 3
+
+    def runs(self, rule: str) -> bool:
+        return rule not in self.disable
+
+    def fails_on(self, finding: Finding) -> bool:
+        # A level includes the levels above it, so `summary` and `any` take every finding.
+        return not {"any", "summary", finding.placement, finding.rule}.isdisjoint(self.fail_on)
+
+
+_CHOICES = {"disable": (RANKING, *RULES), "fail_on": (*FAIL_LEVELS, *RULES)}
+
+
+def matches(path: str, patterns: Iterable[str]) -> bool:
+    """Whether a pattern names the file or a folder above it. One without a slash matches at any depth."""
+    for pattern in patterns:
+        pattern = pattern.removesuffix("/").removeprefix("./")
+        anchor = "/" if "/" in pattern else "*/"
+        whole = anchor + pattern.removeprefix("/")
+        # `**/` may also stand for no folder at all.
+        for form in {whole, whole.replace("/**/", "/"), whole.replace("/**/", "/", 1)}:
+            if fnmatchcase(f"/{path}/", form + "/*"):
+                return True
+    return False
+
+
+def choose(label: str, names: Iterable[str], key: str) -> tuple[str, ...]:
+    """`names`, if all are among the choices for the setting `key`."""
+    names = tuple(names)
+    for name in names:
+        if name not in _CHOICES.get(key, names):
+            raise UsageError(f"{label}: unknown name '{name}'; choose from {', '.join(_CHOICES[key])}")
+    return names
+
+
+def parse_settings(content: bytes, source: str = SETTINGS_FILE) -> Settings:
+    import tomllib
+
+    try:
+        table = tomllib.loads(content.decode("utf-8-sig", errors="replace"))
+    except tomllib.TOMLDecodeError as error:
+        raise UsageError(f"{source}: {error}") from error
+    settings = Settings()
+    for name, value in table.items():
+        key, label = name.replace("-", "_"), f"{source}: {name}"
+        if key not in Settings._fields:
+            known = ", ".join(field.replace("_", "-") for field in Settings._fields)
+            raise UsageError(f"{source}: unknown setting '{name}'; choose from {known}")
+        settings = settings._replace(**{key: _checked(label, key, value)})  # type: ignore[arg-type]
+    return settings
+
+
+def _checked(label: str, key: str, value: object) -> object:
+    if isinstance(Settings._field_defaults[key], int):
+        if type(value) is not int or value < 0:
+            raise UsageError(f"{label} must be a whole number, 0 or more")
+        return value
+    names = [value] if isinstance(value, str) else value
+    if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
+        raise UsageError(f"{label} must be a string or a list of strings")
+    return choose(label, names, key)
+
+
+def load_settings(repository: Repository) -> Settings:
+    """From the work tree or, in a clone with no checkout, from HEAD."""
+    top = repository.work_tree
+    if top and (top / SETTINGS_FILE).exists():
+        try:
+            return parse_settings((top / SETTINGS_FILE).read_bytes())
+        except OSError as error:
+            raise UsageError(f"{SETTINGS_FILE}: {error.strerror}") from error
+    committed = repository.read(f"HEAD:{SETTINGS_FILE}")
+    if committed and not (top and repository.git_path("index").exists()):
+        return parse_settings(committed)
+    return Settings()

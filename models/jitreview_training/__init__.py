@@ -1,0 +1,1 @@
+"""Builds the models that jitreview ships. Needs the `train` extra."""
