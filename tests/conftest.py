@@ -2,6 +2,8 @@ import pytest
 
 from repositories import Repo, isolated_environment
 
+pytest_plugins = ["pull_requests"]
+
 
 @pytest.fixture(autouse=True)
 def _isolated(tmp_path_factory, monkeypatch):

@@ -6,7 +6,7 @@ from typing import NoReturn
 from jitreview import __version__
 from jitreview.errors import FOUND, UsageError
 
-FORMATS = ("text", "json")
+FORMATS = ("text", "json", "sarif", "markdown")
 RECENT_COMMITS = 50
 
 
@@ -72,6 +72,15 @@ def parse_arguments(arguments: list[str]) -> Namespace:
     what.add_argument("--stdin", action="store_true", help="read commits from standard input, one a line")
     log.add_argument("-n", "--max-count", type=_count, metavar="N", help="only the first N commits")
     _add_report_options(log, ("text", "json"))
+
+    pr = add("pr", "review the pull request, merge group or push of a GitHub workflow run")
+    pr.add_argument("--dry-run", action="store_true", help="print what would be posted, and post nothing")
+    pr.add_argument("--max-comments", type=_count, metavar="N", help="the most inline comments to keep open")
+    pr.add_argument("--settings", metavar="PATH", help="the settings file, in the base commit")
+    pr.add_argument("--always-summarize", action="store_true", help="post the summary even without findings")
+    pr.add_argument("--resolve-fixed", action="store_true", help="resolve the threads of fixed findings")
+    pr.add_argument("--reports", metavar="DIR", help="write JSON, SARIF and Markdown reports into DIR")
+    _add_rule_options(pr)
 
     add("install", "review every commit in this repository, through its pre-commit hook")
     add("uninstall", "remove what `install` added")

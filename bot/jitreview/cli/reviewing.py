@@ -38,6 +38,14 @@ def review_and_report(change: Change, settings: Settings, options: Namespace) ->
         from jitreview.report import as_json
 
         print(as_json.render(review))
+    elif options.format == "sarif":
+        from jitreview.report import sarif
+
+        print(sarif.render(review))
+    elif options.format == "markdown":
+        from jitreview.report.markdown import Discussion, Markdown
+
+        print(Markdown(review, settings.show_lines).summary(Discussion()))
     else:
         from jitreview.report import terminal
 
