@@ -3,7 +3,8 @@
     python -m benchmarks.pull_request CLONE...
 
 Each run is a new process in a new checkout of depth 1, on a pull request that has no comments yet. The time
-includes the fetch and the fake's own work, but neither the installation nor a network's latency.
+includes the fetch and the fake's own work, but neither the installation nor a network's latency. The
+clones must have every blob of the commits that are measured.
 """
 
 import os

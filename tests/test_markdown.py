@@ -21,7 +21,7 @@ MARKUP = [
     *"`*_~[]()<>&!#|\\$:\"'-+=.,; \t\n\r",
     *("``", "```", "    ", "1.", "2)", "word", "é", "\u202e", "\udce9", "]: ", "{{ 1 }}", "&amp;", "---"),
     *("@team", "#12", "GH-12", ":tada:", "https://example.com", "www.example.com", "a@example.com", "[^1]"),
-    *("<img src=x>", "</details>", "<!--", "-->", "[x](y)", "[ ] ", "[!NOTE]"),
+    *("<img src=x>", "</details>", "<!--", "-->", "[x](y)", "[ ] ", "[!NOTE]", "www."),
 ]
 
 
@@ -62,11 +62,9 @@ def test_an_ordinary_sentence_is_left_as_it_is():
 
 
 def test_no_text_changes_the_structure_of_the_summary_or_a_comment():
-    overrides = {}
-
     def pages(text):
         review = review_full_of(text)
-        markdown = Markdown(review, 3, SITE, overrides.get)
+        markdown = Markdown(review, 3, SITE)
         comment = markdown.comment(review.findings[0], suggest=False)
         return Rendered(
             f"{markdown.summary(Discussion(notes=['Note ' + text]))}\n\n{markdown.fixed(comment)}"
@@ -118,7 +116,8 @@ def test_the_summary_fits_any_limit_and_counts_what_it_leaves_out():
     for limit in range(500, 12_000, 701):
         text = markdown.summary(Discussion(), limit)
         assert limit - 500 < len(text.encode()) <= limit
-        assert f"room: {59 - text.count('**likely-slip**')} finding" in text
+        entries = [line for line in text.split("\n") if line.startswith("- **likely-slip**")]
+        assert f"room: {59 - len(entries)} finding" in text
         assert f"and {70 - text.count(': generated')} more files" in text
 
 

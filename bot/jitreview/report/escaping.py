@@ -15,7 +15,7 @@ LONGEST_TEXT = 1000
 _BACKTICKS = re.compile(r"`+")
 _PIECES = re.compile(r"`([^`]+)`|( +|[^ `]+|`)")
 _WORD = r"(?:\d+(?:\.\d+)+|[^\W_]+)"
-_PLAIN = re.compile(rf" +|(?!.*(?i:gh)-\d)\(?(?:'?{_WORD}(?:[-',/]{_WORD})*)?[%'),.;?]*:?")
+_PLAIN = re.compile(rf" +|(?!.*(?i:gh-\d|www\.))\(?(?:'?{_WORD}(?:[-',/]{_WORD})*)?[%'),.;?]*:?")
 _LIST_MARKER = re.compile(r"^(\d+)([.)])(?= |$)")
 
 
