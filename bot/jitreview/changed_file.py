@@ -7,7 +7,7 @@ from typing import NamedTuple
 from jitreview.changes.change import FileChange
 from jitreview.java.file import JavaFile
 from jitreview.java.members import Member, parameter_types, text_of
-from jitreview.java.words import WHITESPACE
+from jitreview.java.words import without_layout
 from jitreview.results import Skipped
 
 
@@ -58,7 +58,7 @@ def _meets(sorted_lines: list[int], lines: range) -> bool:
 
 
 def _body(member: Member, code: bytes) -> Hashable:
-    body = text_of(member.node.child_by_field_name("body"), code).translate(None, WHITESPACE)
+    body = without_layout(text_of(member.node.child_by_field_name("body"), code))
     return body if len(body) > len(b"{}") else member.node.id
 
 

@@ -44,13 +44,14 @@ def java_blobs(project: Project) -> Iterator[tuple[str, bytes]]:
     repository = pygit2.Repository(str(project.clone))
     files = pygit2.Index()
     files.read_tree(repository.revparse_single(project.commit).peel(pygit2.Tree))
-    entries = [entry for entry in files if entry.path.endswith(".java") and not is_test(entry.path)]
+    entries = [(str(entry.path), entry.id) for entry in files]
+    entries = [(path, blob_id) for path, blob_id in entries if path.endswith(".java") and not is_test(path)]
     random.Random(project.name).shuffle(entries)
-    for entry in entries:
+    for path, blob_id in entries:
         # A partial clone lacks its largest blobs, which are too large to learn from anyway.
-        blob = repository.get(entry.id)
+        blob = repository.get(blob_id)
         if isinstance(blob, pygit2.Blob) and blob.size <= LARGEST_FILE:
-            yield entry.path, blob.data
+            yield path, blob.data
 
 
 class DuplicateFilter:

@@ -42,7 +42,7 @@ def norm(x: Tensor) -> Tensor:
 
 
 def split_heads(x: Tensor) -> Tensor:
-    return x.unflatten(-1, (-1, HEAD_WIDTH)).transpose(1, 2)
+    return torch.unflatten(x, -1, (-1, HEAD_WIDTH)).transpose(1, 2)
 
 
 def rotate(x: Tensor, turns: Tensor) -> Tensor:
@@ -55,7 +55,7 @@ def rotate(x: Tensor, turns: Tensor) -> Tensor:
 
 def attend(queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor) -> Tensor:
     # Spelled out because torch's fused attention trains several times slower on a CPU in bfloat16.
-    scores = (queries * HEAD_WIDTH**-0.5) @ keys.transpose(-1, -2)
+    scores: Tensor = (queries * HEAD_WIDTH**-0.5) @ keys.transpose(-1, -2)
     return (scores + mask).softmax(-1).to(values.dtype) @ values
 
 
@@ -169,7 +169,7 @@ class LineNetwork(nn.Module):
 
     def _read(self, x: Tensor) -> tuple[Tensor, Tensor]:
         windows, length = x.shape[:2]
-        x = torch.cat([x + self.directions[0], x.flip(1) + self.directions[1]])
+        x = (torch.stack([x, x.flip(1)], 2) + self.directions).movedim(2, 0).flatten(0, 1)
         places = torch.arange(length, device=x.device)
         mask = torch.where(places <= places.unsqueeze(-1), 0.0, HIDDEN)
         for layer in self.reading:

@@ -16,6 +16,7 @@ from jitreview_training.checkpoint import Checkpoint
 from jitreview_training.network import Linear, LineNetwork, Shape
 
 BATCHES_A_STEP = 2
+GLUE_WEIGHT = 0.7
 WARM_UP_STEPS = 60
 SAVE_EVERY = 50
 MEASURE_EVERY = 250
@@ -34,7 +35,7 @@ def surprisal(network: LineNetwork, batch: Batch) -> Tensor:
 
 
 @torch.no_grad()
-def measure(network: LineNetwork, dev: Batches, batches: int = DEV_BATCHES) -> list[float]:
+def measure(network: LineNetwork, dev: Batches, batches: int) -> list[float]:
     device = network.turns.device
     return torch.stack([surprisal(network, dev.draw(n, device)) for n in range(batches)]).mean(0).tolist()
 
@@ -106,7 +107,7 @@ def train(options: argparse.Namespace) -> None:
         for _ in range(BATCHES_A_STEP):
             # Numbering by the words seen lets a warm start go on to code that it has not read yet.
             losses = losses_of(network, batches.draw(state.words_seen // (WINDOWS * WINDOW) + rank, device))
-            (losses[0] + 0.7 * losses[1]).backward()
+            torch.autograd.backward(losses[0] + GLUE_WEIGHT * losses[1])
             recent.append(losses.detach())
             state.words_seen += workers * WINDOWS * WINDOW
         if workers > 1:
@@ -126,7 +127,7 @@ def train(options: argparse.Namespace) -> None:
             speed = len(recent) * workers * WINDOWS * WINDOW / (time.monotonic() - since)
             note = "word {:.3f} glue {:.3f}".format(*torch.stack(recent).mean(0))
             if last or state.step % MEASURE_EVERY == 0:
-                note += ", dev word {:.3f} glue {:.3f}".format(*measure(network, dev))
+                note += ", dev word {:.3f} glue {:.3f}".format(*measure(network, dev, DEV_BATCHES))
             print(f"step {state.step}: {state.words_seen:,} words, {speed:.0f}/s, {note}", file=sys.stderr)
             recent, since = [], time.monotonic()
 

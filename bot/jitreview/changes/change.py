@@ -1,7 +1,7 @@
 """A change as the rest of jitreview sees it, and the ways to choose one."""
 
-import glob
 import os
+import re
 from codecs import BOM_UTF8
 from collections.abc import Sequence
 from pathlib import Path
@@ -76,7 +76,7 @@ def whole_files(repository: Repository, paths: Sequence[str], revision: str | No
     if revision is not None:
         head = repository.commit_id(revision)
         for given, path in named.items():
-            if repository.size(f"{head}:{path}") is None:
+            if path and not repository.run("--literal-pathspecs", "ls-tree", "--full-tree", head, "--", path):
                 raise UsageError(f"no such path in {revision}: {given}")
         return _compare(repository, [], head, pathspecs=pathspecs)._replace(is_scan=True)
 
@@ -116,7 +116,8 @@ def _from_top(repository: Repository, given: str) -> str:
 def _pathspec(path: str) -> str:
     if path.endswith(".java"):
         return f":(top,literal){path}"
-    return f":(top){glob.escape(path)}/*.java" if path else ALL_JAVA[0]
+    folder = re.sub(r"[\\*?\[]", r"\\\g<0>", path)
+    return f":(top){folder}/*.java" if path else ALL_JAVA[0]
 
 
 def _list_files(repository: Repository, pathspecs: Sequence[str], *kinds: str) -> list[str]:

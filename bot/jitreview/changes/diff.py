@@ -48,13 +48,17 @@ class FileDiff(NamedTuple):
     hunks: list[Hunk]
 
 
+def patch_command(comparison: Sequence[str]) -> list[str]:
+    return [*_CONFIG, *comparison, *_PATCH]
+
+
 def diff(
     repository: Repository, comparison: Sequence[str], pathspecs: Sequence[str] = ALL_JAVA
 ) -> tuple[list[FileDiff], list[Skipped]]:
     """`comparison` is a plumbing diff command with its revisions."""
     try:
         # One call serves nearly every change, and lets a partial clone fetch all its blobs at once.
-        patch = repository.run(*_CONFIG, *comparison, *_PATCH, "--", *pathspecs)
+        patch = repository.run(*patch_command(comparison), "--", *pathspecs)
     except GitError:
         patch = None
     skipped = []
@@ -62,12 +66,12 @@ def diff(
         # A blob is absent or huge, or an attribute calls Java binary. None of them may hide the rest.
         skipped = list(_unreadable(repository, comparison, pathspecs))
         left_out = [f":(top,literal,exclude){file.path}" for file in skipped]
-        patch = repository.run(*_CONFIG, *comparison, *_PATCH, "--text", "--", *pathspecs, *left_out)
+        patch = repository.run(*patch_command(comparison), "--text", "--", *pathspecs, *left_out)
     if b"* Unmerged path " in patch:
         skipped += [
             Skipped(os.fsdecode(path), "has unresolved conflicts") for path in _UNMERGED.findall(patch)
         ]
-    return [file for section in patch.split(b"\ndiff --git ") if (file := _parse(section))], skipped
+    return [file for section in patch.split(b"\ndiff --git ") if (file := parse_file_diff(section))], skipped
 
 
 def _unreadable(
@@ -85,7 +89,8 @@ def _unreadable(
             yield Skipped(path, TOO_LARGE)
 
 
-def _parse(section: bytes) -> FileDiff | None:
+def parse_file_diff(section: bytes) -> FileDiff | None:
+    """One file's part of a patch. A file that only moved or changed its mode has nothing to review."""
     header = _FILE.search(section)
     if not header:
         return None

@@ -5,6 +5,7 @@ from typing import NoReturn
 
 from jitreview import __version__
 from jitreview.errors import FOUND, UsageError
+from jitreview.rules import RULES
 
 FORMATS = ("text", "json", "sarif", "markdown")
 RECENT_COMMITS = 50
@@ -25,10 +26,14 @@ def _count(text: str) -> int:
     return int(text)
 
 
-def _add_rule_options(command: ArgumentParser) -> None:
+def _add_only_option(command: ArgumentParser) -> None:
     command.add_argument(
         "--only", type=_names, metavar="RULE,...", help="run just these rules; `ranking` orders the lines"
     )
+
+
+def _add_rule_options(command: ArgumentParser) -> None:
+    _add_only_option(command)
     command.add_argument(
         "--fail-on",
         type=_names,
@@ -82,6 +87,12 @@ def parse_arguments(arguments: list[str]) -> Namespace:
     pr.add_argument("--reports", metavar="DIR", help="write JSON, SARIF and Markdown reports into DIR")
     _add_rule_options(pr)
 
+    fix = add("fix", "apply the fixes of inline findings to the work tree")
+    fix.add_argument("paths", nargs="*", metavar="PATH", help="whole files (default: the uncommitted change)")
+    fix.add_argument("--diff", action="store_true", help="show the edits, and make none")
+    _add_only_option(fix)
+
+    add("explain", "print a rule's page").add_argument("rule", choices=RULES, metavar="RULE")
     add("install", "review every commit in this repository, through its pre-commit hook")
     add("uninstall", "remove what `install` added")
 

@@ -14,7 +14,7 @@ def with_options(settings: Settings, options: Namespace) -> Settings:
     if options.only is not None:
         only = choose("--only", options.only, "disable")
         settings = settings._replace(disable=tuple(rule for rule in (RANKING, *RULES) if rule not in only))
-    if options.fail_on is not None:
+    if vars(options).get("fail_on") is not None:
         settings = settings._replace(fail_on=choose("--fail-on", options.fail_on, "fail_on"))
     return settings
 

@@ -17,6 +17,8 @@ def open_session(path: Path) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     # Windows of code run side by side, which uses the cores better than splitting small matrices.
     options.intra_op_num_threads = 1
+    # Constants were folded at export, and further fusing costs more to do than it saves.
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.log_severity_level = 4
     try:
         return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])

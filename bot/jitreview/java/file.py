@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from jitreview.java.members import Member, find_members
 from jitreview.java.recovery import parse_around_errors
-from jitreview.java.words import Words, only_code, split_words
+from jitreview.java.words import Words, only_code, split_words, without_layout
 from jitreview.results import Excerpt
 
 _MORE_THAN_PUNCTUATION = re.compile(rb"""[\w$"'\x80-\xff]""")
@@ -41,6 +41,10 @@ class JavaFile:
     def code_of(self, line: int) -> bytes:
         return self.code[self._line_starts[line - 1] : self._line_starts[line]].strip()
 
+    def bare_line(self, line: int) -> bytes:
+        """A line's code without layout."""
+        return without_layout(self.code_of(line))
+
     def is_code(self, line: int) -> bool:
         """Not blank, a comment, an import, the package line or bare punctuation."""
         return line < len(self._line_starts) and bool(_MORE_THAN_PUNCTUATION.search(self.code_of(line)))
@@ -62,6 +66,11 @@ class JavaFile:
             if offset < self.members[index].node.end_byte:
                 return self.members[index]
         return None
+
+    def member_on(self, line: int) -> Member | None:
+        """The member or type that holds the first code of a line."""
+        span = self.span_of(line)
+        return self.member_at(span.stop - len(self.code[span.start : span.stop].lstrip()))
 
     def node_at(self, position: int) -> Node:
         """The node of a word."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from jitreview.java.words import WHITESPACE
+from jitreview.java.words import without_layout
 
 _KINDS = {
     "class_declaration": "class",
@@ -69,4 +69,4 @@ def parameter_types(member: Member, code: bytes) -> tuple[bytes, ...]:
     """What tells overloads apart."""
     parameters = member.node.child_by_field_name("parameters") if member.kind != "class" else None
     written = [text_of(parameter, code) for parameter in parameters.named_children] if parameters else []
-    return tuple(_NOT_PART_OF_TYPE.sub(b"", text).translate(None, WHITESPACE) for text in written)
+    return tuple(without_layout(_NOT_PART_OF_TYPE.sub(b"", text)) for text in written)

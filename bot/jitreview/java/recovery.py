@@ -16,10 +16,9 @@ from jitreview.java.grammar import as_older_java, parse
 from jitreview.java.members import find_members
 from jitreview.java.words import blanks
 
-_LINE = re.compile(rb"^([ \t]*+)(\S(?:.*\S)?)", re.MULTILINE)
-_TYPE_HEADER = re.compile(
-    rb"(?:[^{}();=]|\([^()]*+\))*?(?<![\w.])(@?interface|class|enum|record)\s++[\w$][^{};]*+\{"
-)
+# A line's indentation and its code. A text block belongs to the line that opens it.
+_LINE = re.compile(rb'^([ \t]*+)((?:[ \t]*+(?:"""(?s:.*?)"""|\S))++)', re.MULTILINE)
+_TYPE_KEYWORD = re.compile(rb"(?:(?:@?[\w.-]++(?:\([^()]*+\))?)\s++)*?(@?interface|class|enum|record)\s++[\w$]")
 _CARRIES_ON = re.compile(rb"[^\w$@<]|(?:throws|extends|implements|permits)\b")
 _DEEPEST_TYPE = 6
 
@@ -38,7 +37,7 @@ def parse_around_errors(code: bytes) -> Parsed:
     if not root.has_error:
         return Parsed(root, [])
 
-    blocks = list(_broken_blocks(code, range(len(code)), b"", 0))
+    blocks = list(_broken_blocks(code, range(len(code)), b"class", 0))
     mended = bytearray(code)
     for block in blocks:
         mended[block.start : block.stop] = blanks(code[block.start : block.stop])
@@ -46,7 +45,7 @@ def parse_around_errors(code: bytes) -> Parsed:
     by_indentation = Parsed(mended_root, _merged(blocks + _broken_nodes(mended_root, code)))
     # Code that is not indented gives the blocks nothing to go by.
     by_tree = Parsed(root, _merged(_broken_nodes(root, code)))
-    if blocks and not mended_root.has_error and not any(_TYPE_HEADER.match(code, *_ends(b)) for b in blocks):
+    if blocks and not mended_root.has_error and not any(_type_header(code, block) for block in blocks):
         return by_indentation
     return min(by_tree, by_indentation, key=lambda parsed: sum(map(len, parsed.broken)))
 
@@ -55,31 +54,51 @@ def _ends(span: range) -> tuple[int, int]:
     return span.start, span.stop
 
 
+def _depth(line: re.Match[bytes]) -> int:
+    return len(line[1].expandtabs(4))
+
+
 def _blocks(code: bytes, span: range) -> list[range]:
     """Splits before each line that begins something new at the indentation of the first."""
     lines = list(_LINE.finditer(code, *_ends(span)))
-    starts = [line.start() for line in lines[:1]]
+    starts, opening = [line.start() for line in lines[:1]], b""
     for before, line in pairwise(lines):
-        outermost = len(lines[0][1].expandtabs(4))
-        ended = before[2].endswith((b";", b"}")) or (
-            len(before[1].expandtabs(4)) > outermost and not before[2].endswith(b")")
-        )
-        if len(line[1].expandtabs(4)) <= outermost and ended and not _CARRIES_ON.match(line[2]):
+        outermost = _depth(lines[0])
+        if _depth(before) <= outermost and not _CARRIES_ON.match(before[2]):
+            opening = before[2]
+        # Annotations and modifiers on lines of their own belong to what follows them.
+        leads_in = opening.startswith(b"@") or before[2][-1:].isalnum()
+        begins = _depth(line) <= outermost and not _CARRIES_ON.match(line[2])
+        if begins and (not leads_in or before[2].endswith((b";", b"}"))):
             starts.append(line.start())
     return [range(start, stop) for start, stop in pairwise([*starts, span.stop])]
 
 
+def _type_header(code: bytes, block: range) -> re.Match[bytes] | None:
+    lines = list(_LINE.finditer(code, *_ends(block)))
+    outermost = (line for line in lines if _depth(line) <= _depth(lines[0]))
+    return next(filter(None, (_TYPE_KEYWORD.match(code, *line.span(2)) for line in outermost)), None)
+
+
+def _indented_body(code: bytes, block: range, header: re.Match[bytes]) -> range | None:
+    """What follows a type's header, up to its closing brace if it has one."""
+    start = code.find(b"{", header.end(), block.stop) + 1
+    first, lines = _LINE.search(code, block.start), list(_LINE.finditer(code, start, block.stop))
+    if not (start and first and lines) or _depth(lines[0]) <= _depth(first):
+        return None
+    closes = lines[-1][2] == b"}" and _depth(lines[-1]) <= _depth(first)
+    return range(start, lines[-1].start() if closes else block.stop)
+
+
 def _broken_blocks(code: bytes, span: range, keyword: bytes, depth: int) -> Iterator[range]:
+    # An enum's body holds either its constants or what a class holds.
+    holders = {b"class", keyword} - {b"record"}
     for block in _blocks(code, span):
         text = code[block.start : block.stop]
-        # An enum's body holds either its constants or what a class holds.
-        holders = {b"class", keyword} - {b"", b"record"}
         if any(not parse(b"%b T {%b}" % (holder, text)).has_error for holder in holders):
             continue
-        header = _TYPE_HEADER.match(text)
-        closing = text.rfind(b"}")
-        if header and depth < _DEEPEST_TYPE and closing >= header.end():
-            body = range(block.start + header.end(), block.start + closing)
+        header = _type_header(code, block)
+        if header and depth < _DEEPEST_TYPE and (body := _indented_body(code, block, header)):
             yield from _broken_blocks(code, body, header[1], depth + 1)
         else:
             yield range(block.stop - len(text.lstrip()), block.start + len(text.rstrip()))

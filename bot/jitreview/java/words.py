@@ -26,9 +26,10 @@ _HEADER = rb"(?<![\w$\x80-\xff])(?:import|package)\s[\w$\x80-\xff\s.*]{1,500}+;"
 # The lookahead lets the engine pass over most bytes without trying each alternative.
 _NOT_CODE = re.compile(rb"""(?=["'/ip])(?:(%b)|%b|%b)""" % (_LITERAL, _COMMENT, _HEADER), re.DOTALL)
 _WORD = re.compile(rb"(%b|%b|%b|\})" % (_NUMBER, _NAME, _LITERAL), re.DOTALL)
+_LAYOUT = re.compile(rb"(%b)|\s++" % _LITERAL, re.DOTALL)
 _GLUE_TOKEN = re.compile(rb"\.\.\.|->|::|\+\+|--|&&|\|\||(?:<<|>>>?|[-+*/%&|^!=<>])=?|\S")
 _TO_BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
-WHITESPACE = b" \t\r\n\f"
+_WHITESPACE = b" \t\r\n\f"
 
 
 class Words(NamedTuple):
@@ -58,8 +59,15 @@ def split_words(code: bytes) -> Words:
     """Split the result of `only_code`."""
     parts = _WORD.split(code)
     offsets = list(accumulate(map(len, parts)))
-    glue = [part.translate(None, WHITESPACE) for part in parts[2::2]]
+    glue = [part.translate(None, _WHITESPACE) for part in parts[2::2]]
     return Words(parts[1::2], glue, offsets[0:-1:2], offsets[1::2])
+
+
+def without_layout(code: bytes) -> bytes:
+    """Without white space, except inside literals."""
+    if b'"' in code or b"'" in code:
+        return b"".join(filter(None, _LAYOUT.split(code)))
+    return code.translate(None, _WHITESPACE)
 
 
 def glue_tokens(glue: bytes) -> list[re.Match[bytes]]:

@@ -43,6 +43,13 @@ def render_log_entry(review: Review, subject: str) -> str:
     return "\n".join(rows + [" " * 17 + row for row in (*details, *_skipped(review.skipped))])
 
 
+def render_fixes(review: Review, mended: Sequence[Finding], *, written: bool) -> str:
+    left = len(review.findings) - len(mended)
+    summary = f"jitreview: {'fixed' if written else 'would fix'} {count(len(mended), 'finding')}"
+    summary += f"; {left:,} more to judge by hand" if left else ""
+    return "\n\n".join("\n".join(block) for block in (*map(_finding, mended), [*_skipped(review.skipped), summary]))
+
+
 def _worth_showing(review: Review) -> list[RankedLine]:
     reported = {(finding.path, finding.line) for finding in review.findings}
     return [line for line in review.lines if (line.path, line.line) not in reported]

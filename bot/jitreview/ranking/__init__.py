@@ -1,3 +1,4 @@
+"""Where to look first: the order of the added lines, and the risk of the whole change."""
 """Orders the added lines of a change, most suspicious first."""
 
 from jitreview.changed_file import ChangedFile

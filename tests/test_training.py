@@ -1,0 +1,140 @@
+"""The training package, end to end on a corpus that the tests make."""
+
+import json
+import random
+import sys
+
+import numpy as np
+import pytest
+import torch
+from repositories import ROOT, Repo, isolated_environment, run
+
+from jitreview.inference.line_model import SHIPPED, LineModel, shipped_line_model
+from jitreview.java.file import JavaFile
+from jitreview_training import export, prepare, train
+from jitreview_training.batches import WINDOWS, Batches
+from jitreview_training.checkpoint import Checkpoint
+from jitreview_training.corpus import DuplicateFilter, Project, clean_files
+
+LEDGER = (ROOT / "tests/fixtures/Ledger.java").read_bytes()
+SMALL = ["--width", "64", "--layers", "1", "--eager", "--cool-down", "1"]
+torch.set_num_threads(1)
+
+
+@pytest.fixture(autouse=True)
+def _short_measurements(monkeypatch):
+    monkeypatch.setattr(train, "DEV_BATCHES", 1)
+
+
+def invented_class(seed):
+    chance = random.Random(seed)
+    names = ["".join(chance.choices("abcdefgh", k=6)) for _ in range(12)]
+    methods = [f"int {n}; void set{n.title()}(int {n}) {{ this.{n} = {n}; }}" for n in names]
+    return "class A {\n" + "\n".join(methods) + "\n}\n"
+
+
+@pytest.fixture(scope="module")
+def cache(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("corpus")
+    rows = ["repo\tcommit\tsplit", "absent/project\t0\ttrain"]
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        isolated_environment(monkeypatch, folder)
+        for split in ("train", "dev"):
+            files = {f"A{number}.java": invented_class(f"{split}{number}") for number in range(30)}
+            rows.append(f"team/{split}\t{Repo.create(folder / 'team' / split).commit(files)}\t{split}")
+    (folder / "corpus.tsv").write_text("\n".join(rows))
+    prepare.main([str(folder / "corpus.tsv"), str(folder), str(folder / "cache")])
+    return folder / "cache"
+
+
+def train_to(cache, checkpoint, steps, *options):
+    train.main([str(cache), str(checkpoint), "--steps", str(steps), *SMALL, *options])
+    return Checkpoint.load(checkpoint)
+
+
+def test_the_corpus_leaves_out_tests_excluded_files_and_near_copies(repo):
+    own = invented_class(1)
+    commit = repo.commit(
+        {
+            "A.java": own,
+            "Copy.java": "// Another header\n" + own.replace("class A", "class Copy"),
+            "Listed.java": invented_class(2),
+            "src/test/B.java": invented_class(3),
+            "C.java": invented_class(4),
+        }
+    )
+    project = Project("a/b", commit, "train", repo.path)
+    assert len(list(clean_files(project, {("a/b", "Listed.java")}, DuplicateFilter(), 10**6))) == 2
+    assert len(list(clean_files(project, set(), DuplicateFilter(), 1))) == 1
+
+
+def test_training_learns_and_a_resumed_run_ends_where_an_unbroken_one_does(cache, tmp_path):
+    unbroken = train_to(cache, tmp_path / "unbroken.pt", 6, "--rate", "10")
+    early = train_to(cache, tmp_path / "resumed.pt", 2, "--rate", "10")
+    resumed = train_to(cache, tmp_path / "resumed.pt", 6, "--rate", "10")
+    assert (resumed.step, resumed.words_seen) == (unbroken.step, unbroken.words_seen)
+    torch.testing.assert_close(resumed.weights, unbroken.weights, rtol=0, atol=0)
+    dev = Batches(cache / "dev.npz", seed=0)
+    assert sum(train.measure(resumed.network(), dev, 1)) < sum(train.measure(early.network(), dev, 1))
+
+
+def test_several_workers_share_a_run(cache, tmp_path):
+    launch = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1"]
+    command = [*launch, "-m", "jitreview_training.train", cache, "run.pt", "--steps", "1", *SMALL]
+    run(
+        command,
+        tmp_path,
+        CUDA_VISIBLE_DEVICES="",
+        GLOO_SOCKET_IFNAME="lo0" if sys.platform == "darwin" else "lo",
+    )
+    assert Checkpoint.load(tmp_path / "run.pt").words_seen == 2 * train.BATCHES_A_STEP * WINDOWS * 256
+
+
+def ledger_inputs(model, length=None):
+    words = JavaFile(LEDGER).words
+    text, glue = words.text[:length], words.glue[:length]
+    return model.window_inputs(text, glue, range(0, len(text), 2))[1]
+
+
+def torch_odds(network, inputs):
+    with torch.no_grad():
+        return [odds[0].numpy() for odds in network(**{name: torch.tensor(a) for name, a in inputs.items()})]
+
+
+def test_no_answer_can_see_itself():
+    network, inputs = export.import_weights(SHIPPED).network(), ledger_inputs(shipped_line_model())
+    before = torch_odds(network, inputs)
+    for kind, name in enumerate(("words", "glue")):
+        for question in (0, 31, len(before[0]) - 1):
+            changed = inputs | {name: inputs[name].copy()}
+            changed[name][0, 2 * question] += 1
+            after = torch_odds(network, changed)[kind]
+            np.testing.assert_allclose(after[question], before[kind][question], atol=1e-6)
+            assert np.abs(after - before[kind]).max() > 1e-4
+
+
+def test_the_int8_export_agrees_with_torch_and_can_warm_start_training(tmp_path):
+    shipped = export.import_weights(SHIPPED)
+    # Off the grid of the last export, so that this one has real rounding to do.
+    torch.manual_seed(0)
+    shipped.weights = {name: w * (1 + 0.02 * torch.randn_like(w)) for name, w in shipped.weights.items()}
+    export.export(shipped, SHIPPED, tmp_path)
+    exported, reread = LineModel(tmp_path), export.import_weights(tmp_path)
+    assert reread.words_seen == shipped.words_seen
+    for length in (None, 37):
+        inputs = ledger_inputs(exported, length)
+        exact = torch_odds(shipped.network(), inputs)
+        for approximate in (exported.odds(inputs), torch_odds(reread.network(), inputs)):
+            for ours, theirs in zip(exact, approximate, strict=True):
+                assert np.abs(ours - theirs).sum(1).mean() / 2 < 0.03
+                assert (ours.argmax(1) == theirs.argmax(1)).mean() > 0.9
+
+
+def test_a_warm_start_goes_on_from_the_shipped_model(cache, tmp_path):
+    corpus = cache.parent
+    prepare.main([str(corpus / "corpus.tsv"), str(corpus), str(tmp_path), "--vocabulary", str(SHIPPED)])
+    assert json.loads((tmp_path / "vocabulary.json").read_bytes())["glue"][1:3] == ["", "("]
+    continued = train_to(tmp_path, tmp_path / "run.pt", 1, "--warm-start", str(SHIPPED))
+    shipped = export.import_weights(SHIPPED)
+    assert continued.words_seen > shipped.words_seen
+    torch.testing.assert_close(continued.weights, shipped.weights, rtol=0, atol=0.01)
