@@ -77,7 +77,11 @@ def report(commits: list[dict[str, Run]]) -> None:
     for runs in commits:
         for tool, run in runs.items():
             by_tool[tool].append(run)
-    print("| | Runs | Median | 95th percentile | Most memory | Hook's time over it, median |\n" + "|---" * 6 + "|")
+    print(
+        "| | Runs | Median | 95th percentile | Most memory | Hook's time over it, median |\n"
+        + "|---" * 6
+        + "|"
+    )
     for tool, results in by_tool.items():
         seconds = [run.seconds for run in results]
         ratio = median(runs["hook"].seconds / runs[tool].seconds for runs in commits if tool in runs)

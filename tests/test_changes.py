@@ -5,11 +5,11 @@ import random
 import shutil
 
 import pytest
-from repositories import Repo, java, places
 
 from jitreview.changes import change
 from jitreview.changes.diff import LARGEST_FILE
 from jitreview.changes.git import Repository
+from repositories import Repo, java, places
 
 ONE = java("Cart", "add(count);")
 TWO = java("Cart", "add(count);", "log(count);")

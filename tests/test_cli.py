@@ -7,9 +7,9 @@ import subprocess
 import sys
 
 import pytest
-from repositories import JITREVIEW, ROOT, java, places, run
 
 from jitreview import progress
+from repositories import JITREVIEW, ROOT, java, places, run
 
 LEDGER = (ROOT / "tests/fixtures/Ledger.java").read_text(encoding="utf-8")
 ONE = java("Cart", "add(count);")

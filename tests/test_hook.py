@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+
 from repositories import ROOT, Repo, java, run
 
 ONE = java("Cart", "add(count);")

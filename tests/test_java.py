@@ -4,13 +4,13 @@ import random
 
 import javalang
 import pytest
-from repositories import ROOT
 
 from jitreview.changed_file import ChangedFile
 from jitreview.changes.change import FileChange
 from jitreview.changes.diff import Hunk
 from jitreview.java.file import JavaFile
 from jitreview.java.words import only_code, split_words
+from repositories import ROOT
 
 LEDGER = (ROOT / "tests/fixtures/Ledger.java").read_bytes()
 
@@ -34,7 +34,7 @@ SYNTAX = {
     "several patterns": in_method("return switch (o) { case X _, Y _, Z(_) -> 1; default -> 0; };"),
     "annotated varargs": "class A { void f(String @a.Nullable @Size(max = 2) ... xs) {} }",
     "module import": "import module java.base;\nclass A {}",
-    "statements before super": "class A extends B { A(int n) { check(n); super(n); } A() { int n = 1; this(n); } }",
+    "statements before super": "class A { A(int n) { f(n); super(); } A() { int n = 1; this(n); } }",
     "escape in a name": "class A { int caf\\u00e9 = 1; char c = '\\u0041'; }",
     "names beyond ASCII": "class Größe { int 名前 = 'é'; }",
     "compact source file": 'String greeting = "hi";\nvoid main() { IO.println(greeting); }',

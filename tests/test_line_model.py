@@ -2,12 +2,12 @@
 
 import numpy as np
 import pytest
-from repositories import ROOT
 
 import jitreview_models
 from jitreview.inference.line_model import MARGIN, shipped_line_model
 from jitreview.inference.vocabulary import WINDOW, sub_words
 from jitreview.java.file import JavaFile
+from repositories import ROOT
 
 LEDGER = (ROOT / "tests/fixtures/Ledger.java").read_bytes()
 

@@ -6,6 +6,7 @@ import sys
 import venv
 
 import pytest
+
 from repositories import JITREVIEW, ROOT, Repo, isolated_environment, java, run
 
 PIP = [sys.executable, "-m", "pip", "--quiet"]
@@ -22,7 +23,9 @@ def published(tmp_path_factory):
     with pytest.MonkeyPatch.context() as monkeypatch:
         isolated_environment(monkeypatch, folder)
         repo = Repo.create(folder / "jitreview")
-        repo.commit({name: (ROOT / name).read_bytes() for name in names.split("\0") if (ROOT / name).is_file()})
+        repo.commit(
+            {name: (ROOT / name).read_bytes() for name in names.split("\0") if (ROOT / name).is_file()}
+        )
     return repo
 
 
@@ -73,7 +76,9 @@ def test_through_pre_commit(published, repo, tmp_path, monkeypatch):
 
     between = run([*PRE_COMMIT, "run", "--from-ref", "HEAD~1", "--to-ref", "HEAD"], repo.path).stdout
     assert "look first at Cart.java:4" in between
-    whole = run([*PRE_COMMIT, "run", "jitreview-files", "--all-files", "--hook-stage", "manual"], repo.path).stdout
+    whole = run(
+        [*PRE_COMMIT, "run", "jitreview-files", "--all-files", "--hook-stage", "manual"], repo.path
+    ).stdout
     assert "no findings in 2 files" in whole
 
 
@@ -103,6 +108,8 @@ main()
     home.mkdir()
     repo.stage({"Cart.java": ONE})
     variables = {"ORT_DISABLE_TELEMETRY": "0", "HOME": str(home), "XDG_CACHE_HOME": str(home)}
-    assert run([sys.executable, "-c", watch, "check"], repo.path, **variables).stdout.startswith("disabled: 1\n")
+    assert run([sys.executable, "-c", watch, "check"], repo.path, **variables).stdout.startswith(
+        "disabled: 1\n"
+    )
     # With telemetry on, onnxruntime stores an identifier of the machine here.
     assert list(home.iterdir()) == []

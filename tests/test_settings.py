@@ -1,7 +1,6 @@
 """Settings, suppression, and files that are not the team's own."""
 
 import pytest
-from repositories import java, places
 
 from jitreview.errors import UsageError
 from jitreview.java.file import JavaFile
@@ -9,6 +8,7 @@ from jitreview.java.generated import is_generated
 from jitreview.java.suppressions import Suppressions
 from jitreview.paths import is_test, origin
 from jitreview.settings import Settings, matches, parse_settings
+from repositories import java, places
 
 ONE = "class A {}\n"
 

@@ -7,7 +7,6 @@ import sys
 import numpy as np
 import pytest
 import torch
-from repositories import ROOT, Repo, isolated_environment, run
 
 from jitreview.inference.line_model import SHIPPED, LineModel, shipped_line_model
 from jitreview.java.file import JavaFile
@@ -15,6 +14,7 @@ from jitreview_training import export, prepare, train
 from jitreview_training.batches import WINDOWS, Batches
 from jitreview_training.checkpoint import Checkpoint
 from jitreview_training.corpus import DuplicateFilter, Project, clean_files
+from repositories import ROOT, Repo, isolated_environment, run
 
 LEDGER = (ROOT / "tests/fixtures/Ledger.java").read_bytes()
 SMALL = ["--width", "64", "--layers", "1", "--eager", "--cool-down", "1"]

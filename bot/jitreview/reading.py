@@ -23,16 +23,26 @@ class Reading:
     def __init__(self, file: ChangedFile) -> None:
         self._file = new = file.new
         self.positions = {line: new.words_in(new.span_of(line)) for line in file.added_lines}
+        self._opinions: dict[int, Opinion] | None = None
+
+    @property
+    def opinions(self) -> dict[int, Opinion]:
+        """By the position of the word. The model is loaded only if this is asked for."""
+        # Python 3.11's `cached_property` would make all files wait for one another.
+        if self._opinions is None:
+            words, asked = self._file.words, self._questions()
+            self._opinions = shipped_line_model().read(words.text, words.glue, asked) if asked else {}
+        return self._opinions
+
+    def _questions(self) -> list[int]:
         asked = {position for positions in self.positions.values() for position in positions}
         # An operator that begins a line is the glue of the last word on the line before.
         asked.update(
             positions.start - 1
             for line, positions in self.positions.items()
-            if positions.start and new.code_of(line)[:1] in b"!&|+-*/%<>=?:"
+            if positions.start and self._file.code_of(line)[:1] in b"!&|+-*/%<>=?:"
         )
-        self.opinions: dict[int, Opinion] = {}
-        if asked:
-            self.opinions = shipped_line_model().read(new.words.text, new.words.glue, sorted(asked))
+        return sorted(asked)
 
     def surprise(self, line: int) -> Surprise | None:
         """The token of a line for which the model would most like something else."""

@@ -12,9 +12,9 @@ from jitreview.java.file import JavaFile
 from jitreview.java.members import Member
 from jitreview.java.suppressions import Suppressions
 from jitreview.progress import with_progress
-from jitreview.ranking import describe_lines
+from jitreview.ranking.order import UnrankedFile, prepare_lines, rank
 from jitreview.reading import Reading
-from jitreview.results import Finding, Location, RankedLine, Review, Skipped, Touched
+from jitreview.results import Finding, Location, Review, Skipped, Touched
 from jitreview.rules import RANKING, RULES
 from jitreview.settings import Settings
 from jitreview.triage import triage
@@ -25,7 +25,7 @@ FILES_AT_ONCE = 3
 
 class _FileReview(NamedTuple):
     skipped: Sequence[Skipped]
-    lines: Sequence[RankedLine] = ()
+    lines: UnrankedFile | None = None
     findings: Sequence[Finding] = ()
     touched: Sequence[Touched] = ()
 
@@ -38,12 +38,14 @@ def review(change: Change, settings: Settings, *, progress: bool = False) -> Rev
         parts = list(with_progress(results, len(files), "file") if progress else results)
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
+    unranked = [part.lines for part in parts if part.lines]
+    lines, risk = rank(unranked) if unranked else ([], None)
     return Review(
         change.base,
         change.head,
         len(files),
-        None,
-        sorted((line for part in parts for line in part.lines), key=lambda line: -line.score),
+        None if change.is_scan else risk,
+        lines,
         _within_budget([finding for part in parts for finding in part.findings], settings.max_comments),
         sorted([*skipped, *(entry for part in parts for entry in part.skipped)]),
         [entry for part in parts for entry in part.touched if not change.is_scan],
@@ -55,13 +57,13 @@ def _review_file(change: FileChange, settings: Settings) -> _FileReview:
         file = ChangedFile(change)
         reading = Reading(file)
         suppressions = Suppressions(file.new)
-        lines = describe_lines(file, reading) if settings.runs(RANKING) else []
+        unranked = {line for line in file.added_lines if suppressions.cover(RANKING, line)}
         findings = [
             finding for rule in RULES if settings.runs(rule) for finding in run_check(rule, file, reading)
         ]
         return _FileReview(
             file.unparsed(),
-            [line for line in lines if not suppressions.cover(RANKING, line.line)],
+            prepare_lines(file, reading, unranked) if settings.runs(RANKING) else None,
             [finding for finding in findings if not suppressions.cover(finding.rule, finding.line)],
             list(_touched(file)),
         )

@@ -30,7 +30,9 @@ def slip_kind(old: list[bytes], new: list[bytes]) -> str | None:
     """How two lines of tokens differ, if by one slip."""
     if abs(len(old) - len(new)) == 1:
         shorter, longer = sorted((old, new), key=len)
-        negated = any(longer[:i] + longer[i + 1 :] == shorter for i, token in enumerate(longer) if token == b"!")
+        negated = any(
+            longer[:i] + longer[i + 1 :] == shorter for i, token in enumerate(longer) if token == b"!"
+        )
         return "negation" if negated else None
     changed = [(was, now) for was, now in zip(old, new, strict=False) if was != now]
     if len(old) != len(new) or not changed or any(map(is_text_literal, changed[0])):

@@ -27,7 +27,10 @@ class Slip(NamedTuple):
 
     def is_mended_by(self, suspect: Suspect) -> bool:
         new = self.file.new
-        return suspect.edit is not None and without_layout(edited(new.code, new.span_of(self.line), suspect.edit)) == self.fixed
+        return (
+            suspect.edit is not None
+            and without_layout(edited(new.code, new.span_of(self.line), suspect.edit)) == self.fixed
+        )
 
 
 def around(path: str, source: bytes, line: int) -> ChangedFile:

@@ -86,7 +86,9 @@ def replay(clone: Path, head: str, most_commits: int) -> Iterator[Step]:
         changed = _advance(origins, commit, files)
         size = sum(bool(line) for edit in edits for line in edit.old)
         is_fix = says_fix(message) and len(files) <= LARGEST_FIX_FILES and size <= LARGEST_FIX_LINES
-        yield Step(commit, parents[0] if parents else None, int(time), is_fix, edits, changed if is_fix else [])
+        yield Step(
+            commit, parents[0] if parents else None, int(time), is_fix, edits, changed if is_fix else []
+        )
 
 
 def _records(clone: Path, head: str, most_commits: int) -> Iterator[bytes]:
@@ -152,7 +154,9 @@ def _advance(origins: dict[str | None, list[Origin | None]], commit: str, files:
                 if wrapped or not key:
                     written.append(kept if key else None)
                 else:
-                    written.append(removed[key].pop() if removed.get(key) else Origin(commit, new_path, number))
+                    written.append(
+                        removed[key].pop() if removed.get(key) else Origin(commit, new_path, number)
+                    )
             lines[place] = written
         origins[new_path] = lines
     return [origin for left in removed.values() for origin in left if origin]

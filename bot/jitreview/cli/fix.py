@@ -26,7 +26,9 @@ def run(options: Namespace) -> int:
     for finding in review.findings:
         # A summary finding is right too seldom to be acted on unseen.
         fix = finding.fix if finding.placement == "inline" else None
-        if fix and all(fix.end_line < other.line or other.end_line < fix.line for other in fixes[finding.path]):
+        if fix and all(
+            fix.end_line < other.line or other.end_line < fix.line for other in fixes[finding.path]
+        ):
             fixes[finding.path].append(fix)
             mended.append(finding)
     rewrites = [rewrite(repository.work_tree / path, fixes[path]) for path in fixes]

@@ -56,7 +56,9 @@ _AROUND_A_LINE = {
     "in_arrays": "(array_initializer) @",
 }
 CONSTRUCTS = (*_ON_A_LINE, *_AROUND_A_LINE)
-_QUERY = "\n".join(pattern.replace("@", f"@{name}") for name, pattern in (_ON_A_LINE | _AROUND_A_LINE).items())
+_QUERY = "\n".join(
+    pattern.replace("@", f"@{name}") for name, pattern in (_ON_A_LINE | _AROUND_A_LINE).items()
+)
 
 
 def count_constructs(file: JavaFile, lines: range) -> dict[int, Counter[str]]:

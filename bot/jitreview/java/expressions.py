@@ -16,7 +16,9 @@ _MOST_ANCESTORS = 12
 _COMPARING_CALLS = (b"equals", b"equalsIgnoreCase", b"compareTo", b"compare", b"min", b"max")
 _SYMMETRIC = {"==", "!=", "<", "<=", ">", ">=", "&", "|", "-", "/", "%"}
 # On a variable, and not one of those that add to a set of options.
-_SETTER = re.compile(rb"[a-z][\w.]*\.set(?!To[A-Z]|Opt|Property$|Attribute$|Param|Flags?$|Bit$|Header$)[A-Z]\w*")
+_SETTER = re.compile(
+    rb"[a-z][\w.]*\.set(?!To[A-Z]|Opt|Property$|Attribute$|Param|Flags?$|Bit$|Header$)[A-Z]\w*"
+)
 _COMPOUNDS = """[
     (binary_expression) (assignment_expression) (if_statement) (for_statement) (block) (constructor_body)
     (method_invocation) (object_creation_expression) (explicit_constructor_invocation)
@@ -90,7 +92,9 @@ def is_block(node: Node) -> bool:
 
 def compounds_in(file: JavaFile, spans: Iterable[range]) -> list[Node]:
     """The operations, calls, branches, loops and blocks that touch any of the spans, in source order."""
-    found = {node.id: node for where in spans for node in captures(_COMPOUNDS, file.root, where).get("it", [])}
+    found = {
+        node.id: node for where in spans for node in captures(_COMPOUNDS, file.root, where).get("it", [])
+    }
     return sorted(found.values(), key=lambda node: (node.start_byte, -node.end_byte))
 
 
@@ -131,7 +135,9 @@ def takes_any_type(node: Node) -> bool:
 
 def two_sides(file: JavaFile, node: Node) -> tuple[Node, Node] | None:
     """The operands of a comparison or an assignment, which make no sense if they are the same."""
-    if operator(node) in _SYMMETRIC or (node.type == "assignment_expression" and node.children[1].type == "="):
+    if operator(node) in _SYMMETRIC or (
+        node.type == "assignment_expression" and node.children[1].type == "="
+    ):
         return _field(node, "left")[0], _field(node, "right")[0]
     call = as_call(file, node)
     # A comparison whose result is dropped only probes whether it throws.
@@ -228,4 +234,6 @@ def as_counting_loop(file: JavaFile, node: Node) -> ForLoop | None:
     parts = [_field(node, name) for name in ("condition", "update", "body")]
     if len(counters) != 1 or any(len(part) != 1 for part in parts):
         return None
-    return ForLoop(bare(file, counters[0].child_by_field_name("name")), counters[0], *(part[0] for part in parts))
+    return ForLoop(
+        bare(file, counters[0].child_by_field_name("name")), counters[0], *(part[0] for part in parts)
+    )

@@ -18,7 +18,9 @@ from jitreview.java.words import blanks
 
 # A line's indentation and its code. A text block belongs to the line that opens it.
 _LINE = re.compile(rb'^([ \t]*+)((?:[ \t]*+(?:"""(?s:.*?)"""|\S))++)', re.MULTILINE)
-_TYPE_KEYWORD = re.compile(rb"(?:(?:@?[\w.-]++(?:\([^()]*+\))?)\s++)*?(@?interface|class|enum|record)\s++[\w$]")
+_TYPE_KEYWORD = re.compile(
+    rb"(?:(?:@?[\w.-]++(?:\([^()]*+\))?)\s++)*?(@?interface|class|enum|record)\s++[\w$]"
+)
 _CARRIES_ON = re.compile(rb"[^\w$@<]|(?:throws|extends|implements|permits)\b")
 _DEEPEST_TYPE = 6
 

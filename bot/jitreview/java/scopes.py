@@ -25,7 +25,15 @@ _DECLARED_NAMES = """
 (enum_constant name: (identifier) @name)
 """
 _HOLDS_A_SCOPE = {
-    *("block", "constructor_body", "switch_block", "switch_rule", "class_body", "interface_body", "enum_body"),
+    *(
+        "block",
+        "constructor_body",
+        "switch_block",
+        "switch_rule",
+        "class_body",
+        "interface_body",
+        "enum_body",
+    ),
     *("for_statement", "enhanced_for_statement", "try_with_resources_statement", "catch_clause"),
     *("lambda_expression", "method_declaration", "constructor_declaration", "record_declaration"),
     *("annotation_type_body", "program"),
@@ -82,7 +90,9 @@ class Scopes:
         if name not in self._variables:
             self._variables[name] = [self._describe(name, node) for node in self._declarations.get(name, ())]
         offset = words.starts[position]
-        visible = [v for v in self._variables[name] if offset in v.scope and (v.kind == "field" or not is_selected)]
+        visible = [
+            v for v in self._variables[name] if offset in v.scope and (v.kind == "field" or not is_selected)
+        ]
         return max(visible, key=lambda variable: variable.scope.start, default=None)
 
     def uses(self, variable: Variable) -> list[int]:
@@ -122,7 +132,9 @@ class Scopes:
             modifiers += [b"static", b"final"]
         if declaration.type == "enum_constant" and holder.parent:
             declared = bare(self._file, holder.parent.child_by_field_name("name"))
-        return Variable(name, kind, None if declared in (b"", b"var") else declared, modifiers, node.start_byte, scope)
+        return Variable(
+            name, kind, None if declared in (b"", b"var") else declared, modifiers, node.start_byte, scope
+        )
 
 
 def modifiers_of(declaration: Node) -> list[Node]:

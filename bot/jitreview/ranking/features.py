@@ -25,7 +25,14 @@ _LINE = ("words", "distinct_words", "words_new_to_hunk", "words_new_to_file", "l
 _HUNK = ("hunk_lines", "hunk_removed", "hunk_place")
 _MEMBER = ("member_kind", "member_lines", "member_added", "member_branches", "member_place", "boilerplate")
 _FILE = ("file_lines", "file_added", "file_removed", "file_is_new")
-MODEL_SCORES = ("mean_surprisal", "top_surprisal", "glue_surprisal", "mean_entropy", "word_doubt", "glue_doubt")
+MODEL_SCORES = (
+    "mean_surprisal",
+    "top_surprisal",
+    "glue_surprisal",
+    "mean_entropy",
+    "word_doubt",
+    "glue_doubt",
+)
 _CHANGE = ("moved", "repeats", "shape_repeats", "change_lines", "file_share", "words_rank", "words_near")
 STRUCTURE = (*CONSTRUCTS, *_LINE, *_HUNK, *_MEMBER, *_FILE)
 FEATURES = (*STRUCTURE, *MODEL_SCORES, *_CHANGE)
@@ -50,8 +57,15 @@ class FileFacts(NamedTuple):
 def file_facts(file: ChangedFile, reading: Reading | None) -> FileFacts:
     """Without a reading the model's columns are zero, which is enough for the risk."""
     new = file.new
-    removed = [file.old.bare_line(line) for hunk in file.hunks for line in hunk.removed if file.old.is_code(line)]
-    in_file = (len(new.lines_of(range(len(new.code)))), len(file.added_lines), len(removed), not file.old_path)
+    removed = [
+        file.old.bare_line(line) for hunk in file.hunks for line in hunk.removed if file.old.is_code(line)
+    ]
+    in_file = (
+        len(new.lines_of(range(len(new.code)))),
+        len(file.added_lines),
+        len(removed),
+        not file.old_path,
+    )
     rows = [
         (*row, *in_file, *_model_scores(reading, line))
         for line, row in zip(file.added_lines, _structure(file), strict=True)

@@ -57,7 +57,11 @@ def assess(counts: dict[str, float]) -> Risk:
     strongest = sorted(pushes, key=lambda name: -pushes[name])[:MOST_REASONS]
     reasons = [_reason(name, counts[name]) for name in strongest if pushes[name] >= LEAST_REASON]
     if not reasons:
-        reasons = ["no larger or more intricate than a usual change" if counts["files"] else "changes no code outside tests"]
+        reasons = [
+            "no larger or more intricate than a usual change"
+            if counts["files"]
+            else "changes no code outside tests"
+        ]
     return Risk(1 / (1 + math.exp(-model["bias"] - sum(pushes.values()))), tuple(reasons))
 
 

@@ -47,7 +47,9 @@ def render_fixes(review: Review, mended: Sequence[Finding], *, written: bool) ->
     left = len(review.findings) - len(mended)
     summary = f"jitreview: {'fixed' if written else 'would fix'} {count(len(mended), 'finding')}"
     summary += f"; {left:,} more to judge by hand" if left else ""
-    return "\n\n".join("\n".join(block) for block in (*map(_finding, mended), [*_skipped(review.skipped), summary]))
+    return "\n\n".join(
+        "\n".join(block) for block in (*map(_finding, mended), [*_skipped(review.skipped), summary])
+    )
 
 
 def _worth_showing(review: Review) -> list[RankedLine]:

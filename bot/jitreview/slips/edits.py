@@ -92,7 +92,9 @@ class Proposer:
         file, node = self._file, self._file.node_at(position)
         member = file.member_at(node.start_byte)
         in_static = member is not None and any(part.type == "static" for part in modifiers_of(member.node))
-        is_constant = b"final" in theirs.modifiers and (b"final" not in mine.modifiers or theirs.kind != "field")
+        is_constant = b"final" in theirs.modifiers and (
+            b"final" not in mine.modifiers or theirs.kind != "field"
+        )
         # Types are compared as written: with no build, nothing is known of subtypes.
         if mine.type != theirs.type and not expressions.takes_any_type(node):
             return False
@@ -212,7 +214,9 @@ def crossed_parameters(file: JavaFile, scopes: Scopes, call: Call, *positions: i
         return [bare(file, parameter.child_by_field_name("name")) for parameter in parameters]
 
     def likeness(argument: int, parameter: bytes) -> float:
-        mine, theirs = (set(sub_words(word).split()) - {"get"} for word in (file.words.text[argument], parameter))
+        mine, theirs = (
+            set(sub_words(word).split()) - {"get"} for word in (file.words.text[argument], parameter)
+        )
         return len(mine & theirs) / max(len(mine | theirs), 1)
 
     callees = [names(member) for member in scopes.callables.get(call.name, ()) if not call.has_receiver]

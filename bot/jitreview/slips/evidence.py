@@ -47,14 +47,17 @@ def other_checked_for_null(case: Case) -> str | None:
         subject = case.words_of([check.subject])
         if case.edit.position in subject:
             checked, used = case.actual, case.edit.text
-        elif case.edit.position in case.words_of(check.when_set) and case.mentions([check.subject], case.edit.text):
+        elif case.edit.position in case.words_of(check.when_set) and case.mentions(
+            [check.subject], case.edit.text
+        ):
             checked, used = case.edit.text, case.actual
         else:
             continue
         if case.mentions(check.when_set, used) and not case.mentions(check.when_set, checked):
             others = [other.subject for other in expressions.null_checks_around(check.when_set[-1])]
             if not case.mentions(others, used):
-                return f"{quote(checked)} is checked for null on line {case.line(check.subject)}, but {quote(used)} is used"
+                line = case.line(check.subject)
+                return f"{quote(checked)} is checked for null on line {line}, but {quote(used)} is used"
     return None
 
 
@@ -77,7 +80,9 @@ def accessor_of_other_field(case: Case) -> str | None:
     if not member or not body or not field or field.kind != "field" or case.mentions([body], field.name):
         return None
     subject = re.sub(r"^(?:get|set|is|with) ", "", sub_words(member.name.encode()))
-    plain = rb"\{(?:return(?:this\.)?%b;|(?:this\.)?%b=\w+;(?:returnthis;)?)\}" % ((re.escape(case.actual),) * 2)
+    plain = rb"\{(?:return(?:this\.)?%b;|(?:this\.)?%b=\w+;(?:returnthis;)?)\}" % (
+        (re.escape(case.actual),) * 2
+    )
     if subject == sub_words(field.name) and re.fullmatch(plain, bare(case.file, body)):
         return f"`{member.name}` uses {quote(case.actual)}, though there is a field {quote(field.name)}"
     return None
@@ -86,7 +91,12 @@ def accessor_of_other_field(case: Case) -> str | None:
 def never_used(case: Case) -> str | None:
     variable = case.scopes.lookup(case.edit.text, case.edit.position)
     member = case.file.member_at(case.node.start_byte)
-    if not variable or not member or variable.kind not in ("parameter", "local") or case.scopes.uses(variable):
+    if (
+        not variable
+        or not member
+        or variable.kind not in ("parameter", "local")
+        or case.scopes.uses(variable)
+    ):
         return None
     # An overriding method must take its parameters whether it needs them or not.
     overrides = any(bare(case.file, part) == b"@Override" for part in modifiers_of(member.node))
@@ -127,10 +137,8 @@ def _broken_patterns(case: Case) -> Iterator[tuple[bool, str]]:
                 if dropped and brought and (there - dropped) | brought == other:
                     pair = f"{quote(text[partner + shift])} with {quote(text[at + shift])}"
                     line = case.file.line_of(starts[at + shift])
-                    yield (
-                        there == actual,
-                        f"line {line} pairs {pair}, but here {quote(text[partner])} goes with {quote(case.actual)}",
-                    )
+                    broken = f"here {quote(text[partner])} goes with {quote(case.actual)}"
+                    yield there == actual, f"line {line} pairs {pair}, but {broken}"
 
 
 def _same_shapes(file: JavaFile, mine: range) -> list[int]:
@@ -139,7 +147,9 @@ def _same_shapes(file: JavaFile, mine: range) -> list[int]:
     shape = glue[mine[0] : mine[-1]]
     starts = range(max(0, mine[0] - PATTERN_REACH), min(len(text) - len(mine), mine[0] + PATTERN_REACH) + 1)
     shifts = [start - mine[0] for start in starts if glue[start : start + len(shape)] == shape]
-    alike = [shift for shift in shifts if sum(text[at] != text[at + shift] for at in mine) <= max(2, len(mine) / 2)]
+    alike = [
+        shift for shift in shifts if sum(text[at] != text[at + shift] for at in mine) <= max(2, len(mine) / 2)
+    ]
     return sorted((shift for shift in alike if abs(shift) >= len(mine)), key=abs)
 
 

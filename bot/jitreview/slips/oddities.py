@@ -130,7 +130,11 @@ def loop_overruns(file: JavaFile, node: Node) -> Iterator[Oddity]:
     bound = re.fullmatch(rb"%b<=(.+)\.(?:length|length\(\)|size\(\))" % counter, condition)
     # A map may well be keyed from 1.
     from_zero = bare(file, loop.start).endswith(b"=0") or b".size()" not in condition
-    if bound and from_zero and re.search(rb"%b(?:\[%b\]|\.(?:get|charAt)\(%b\))" % (re.escape(bound[1]), counter, counter), body):
+    if (
+        bound
+        and from_zero
+        and re.search(rb"%b(?:\[%b\]|\.(?:get|charAt)\(%b\))" % (re.escape(bound[1]), counter, counter), body)
+    ):
         sentence = f"in the last round {quote(loop.counter)} is past the end of {quote(bound[1])}"
         yield Oddity(sentence, [loop.condition])
     counts_up = bare(file, loop.update).strip(b"+") == loop.counter
