@@ -32,7 +32,9 @@ def test_a_planted_slip_is_the_most_surprising_thing_near_it(right, wrong, expec
     start = LEDGER.index(right)
     file = JavaFile(LEDGER.replace(right, wrong))
     opinions = shipped_line_model().read(*file.words[:2], file.words_in(range(start, start + len(wrong))))
-    choice, nats = max((guess.choices[0] for both in opinions.values() for guess in both), key=lambda c: c[1])
+    choice, nats = max(
+        (guess.choices[0] for both in opinions.values() for guess in both[:2]), key=lambda c: c[1]
+    )
     assert choice == expected
     assert nats > 2
 
@@ -62,7 +64,7 @@ def test_a_long_file_is_read_in_few_windows_with_context_on_both_sides(monkeypat
 def test_tiny_and_odd_inputs_get_finite_answers(source):
     words = JavaFile(source).words
     opinions = shipped_line_model().read(words.text, words.glue, range(len(words.text)))
-    assert all(np.isfinite(guess.surprisal) for both in opinions.values() for guess in both)
+    assert all(np.isfinite(guess.surprisal) for both in opinions.values() for guess in both[:2])
 
 
 def test_the_shipped_models_are_small_and_name_no_machine():

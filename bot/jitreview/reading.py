@@ -58,7 +58,7 @@ class Reading:
         for position in range(positions.start - 1, positions.stop):
             if position not in self.opinions:
                 continue
-            word, glue = self.opinions[position]
+            word, glue, _ = self.opinions[position]
             expected, nats = word.choices[0]
             actual = file.words.text[position]
             if nats >= LEAST_SURPRISE and _telling(expected, actual) and not file.declares(position):

@@ -4,4 +4,6 @@
 RANKING = "ranking"
 
 # Each rule, with the sentence that reports introduce it by.
-RULES: dict[str, str] = {}
+RULES: dict[str, str] = {
+    "likely-slip": "Code like this is often a slip of the hand that compiles: a wrong name, operator or order.",
+}

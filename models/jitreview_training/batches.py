@@ -25,12 +25,23 @@ class Batch(NamedTuple):
     glue_questions: Tensor
 
 
+class Blame(NamedTuple):
+    """What history says of each word's line. All zero for code without labels."""
+
+    buggy: Tensor
+    # The line's weight, shared among its words; zero unless the commit added the line.
+    weight: Tensor
+    # The log-odds that any added line of that commit is buggy.
+    prior: Tensor
+
+
 class Batches:
     """Batch `n` is always the same, so a resumed run goes on exactly where it stopped."""
 
     def __init__(self, path: Path, seed: int) -> None:
         with np.load(path) as arrays:
             self._words, self._glue, self._spellings = arrays["words"], arrays["glue"], arrays["spellings"]
+            self._blame = arrays.get("blame")
         self._seed = seed
         self._windows = len(self._words) // WINDOW - 1
         self._epoch = -1
@@ -40,11 +51,13 @@ class Batches:
         epoch, place = divmod(window, self._windows)
         if epoch != self._epoch:
             random = np.random.default_rng([self._seed, epoch])
-            self._starts = random.permutation(self._windows) * WINDOW + random.integers(WINDOW)
+            self._starts = random.permutation(self._windows) * WINDOW
+            # Labelled code comes as whole windows, each from another file.
+            self._starts += random.integers(WINDOW) if self._blame is None else 0
             self._epoch = epoch
         return int(self._starts[place])
 
-    def draw(self, number: int, device: torch.device) -> Batch:
+    def draw(self, number: int, device: torch.device) -> tuple[Batch, Blame]:
         random = np.random.default_rng([self._seed, number, 1])
         starts = np.array([self._start(number * WINDOWS + window) for window in range(WINDOWS)])
         places = starts[:, None] + np.arange(WINDOW)
@@ -67,4 +80,10 @@ class Batches:
             everywhere,
             random.permuted(everywhere, axis=1)[:, :GLUE_QUESTIONS],
         )
-        return Batch(*(torch.from_numpy(np.ascontiguousarray(a, np.int64)).to(device) for a in arrays))
+        blame = (
+            np.zeros((len(Blame._fields), *places.shape)) if self._blame is None else self._blame[:, places]
+        )
+        return (
+            Batch(*(torch.tensor(array, dtype=torch.int64, device=device).contiguous() for array in arrays)),
+            Blame(*(torch.tensor(array, dtype=torch.float32, device=device).contiguous() for array in blame)),
+        )

@@ -27,7 +27,7 @@ def _trace(network: LineNetwork) -> onnx.ModelProto:
         network.eval(),
         tuple(torch.zeros(size, dtype=torch.int64) for size in sizes),
         input_names=Batch._fields,
-        output_names=["word_odds", "glue_odds"],
+        output_names=["word_odds", "glue_odds", "suspicion"],
         dynamic_shapes=(
             {0: Dim("candidates")},
             {1: length},

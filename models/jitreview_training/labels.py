@@ -1,4 +1,4 @@
-"""Labelled commits, from JIT-Defects4J or mined, and the features of their added lines."""
+"""Reads label files, public or mined, and the commits that they name."""
 
 import json
 import random
@@ -6,19 +6,13 @@ import sys
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
-import numpy.typing as npt
-
-from jitreview.changed_file import ChangedFile
-from jitreview.changes.change import of_commit
+from jitreview.changes.change import FileChange, of_commit
 from jitreview.changes.git import Repository
 from jitreview.changes.history import read_commit
 from jitreview.errors import Failure
 from jitreview.paths import is_test
-from jitreview.ranking.features import FileFacts, change_table, file_facts
-from jitreview.reading import Reading
 from jitreview.settings import Settings
 from jitreview.triage import triage
 
@@ -30,6 +24,11 @@ def read_rows(path: Path, *splits: str) -> list[Row]:
     files = sorted(path.glob("*.jsonl")) if path.is_dir() else [path]
     rows = (json.loads(line) for file in files for line in file.read_bytes().splitlines())
     return [row for row in rows if row["split"] in splits]
+
+
+def teaches_the_transformer(row: Row) -> bool:
+    """The other commits teach the ranker, which must see suspicion as it is on unseen code."""
+    return int(row["commit"][:8], 16) % 3 > 0
 
 
 def sample(rows: list[Row], most: int) -> list[Row]:
@@ -45,19 +44,9 @@ def in_repositories(rows: Iterable[Row], clones: Path) -> Iterator[tuple[Reposit
             yield from ((repository, row) for row in group)
 
 
-class LabelledCommit(NamedTuple):
-    buggy: bool
-    files: list[FileFacts]
-    # For each added line of code outside tests, whether it is buggy.
-    lines: npt.NDArray[np.bool_]
-
-    def table(self) -> npt.NDArray[np.float32]:
-        return change_table([file for file in self.files if not file.is_test])
-
-
 def changed_files(
     rows: Iterable[Row], clones: Path, most_lines: int = sys.maxsize, *, tests: bool = False
-) -> Iterator[tuple[Row, list[ChangedFile]]]:
+) -> Iterator[tuple[Row, list[FileChange]]]:
     """What a review of each commit would read. Commits that add over `most_lines` are left out."""
     for repository, row in in_repositories(rows, clones):
         try:
@@ -67,15 +56,4 @@ def changed_files(
             continue
         changes = [change for change in changes if tests or not is_test(change.path)]
         if sum(len(hunk.added) for change in changes for hunk in change.hunks) <= most_lines:
-            yield row, [ChangedFile(change) for change in changes]
-
-
-def labelled_commits(
-    rows: Iterable[Row], clones: Path, *, read: bool, most_lines: int = sys.maxsize
-) -> Iterator[LabelledCommit]:
-    """With `read`, the line model scores the lines."""
-    for row, files in changed_files(rows, clones, most_lines):
-        facts = [file_facts(file, Reading(file) if read else None) for file in files]
-        buggy = {(path, line) for path, lines in row["buggy_lines"].items() for line in lines}
-        labels = [(file.path, line) in buggy for file in files for line in file.added_lines]
-        yield LabelledCommit(row["buggy"], facts, np.array(labels, bool))
+            yield row, changes

@@ -127,6 +127,7 @@ class LineNetwork(nn.Module):
         self.copy_query = Linear(width, 2 * HEAD_WIDTH, 0.5)
         self.copy_key = Linear(width, 2 * HEAD_WIDTH)
         self.glue_head = Linear(width, shape.glues, 0.1)
+        self.suspicion_gains = nn.Parameter(torch.zeros(3 * width))
 
         speeds = 2000.0 ** -torch.linspace(0, 1.5, HEAD_WIDTH // 2)
         angles = torch.arange(WINDOW)[:, None] * speeds
@@ -135,8 +136,9 @@ class LineNetwork(nn.Module):
 
     def forward(
         self, spellings: Tensor, words: Tensor, glue: Tensor, word_questions: Tensor, glue_questions: Tensor
-    ) -> tuple[Tensor, Tensor]:
-        """The probability of each candidate word, and of each glue, at the positions asked about.
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        """The probability of each candidate word, and of each glue, at the positions asked about; and each
+        word's suspicion, the log-odds that a later fix changes its line, against the rest of its commit.
 
         `spellings` has a row for each candidate, and `words` indexes it. The rest is one row a window.
         """
@@ -165,7 +167,11 @@ class LineNetwork(nn.Module):
 
         count = word_questions.shape[1]
         word_odds = self._choose_word(x[:, :count], candidates, memory, mask[:, :count], words)
-        return word_odds, self.glue_head(x[:, count:]).float().softmax(-1)
+        seen = torch.cat(
+            [x[:, :count], _pick(forwards, word_questions), _pick(backwards, word_questions)], -1
+        )
+        suspicion = (seen * self.suspicion_gains).sum(-1) / self.shape.width
+        return word_odds, self.glue_head(x[:, count:]).float().softmax(-1), suspicion
 
     def _read(self, x: Tensor) -> tuple[Tensor, Tensor]:
         windows, length = x.shape[:2]

@@ -10,6 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from sentencepiece import SentencePieceTrainer
@@ -41,12 +42,13 @@ class Stream:
             used.update(file.text)
         self.projects_using.update(used)
 
-    def save(self, path: Path, vocabulary: Vocabulary) -> None:
+    def save(self, path: Path, vocabulary: Vocabulary, **more: Any) -> None:
         np.savez(
             path,
             words=np.array(self.word_ids),
             glue=vocabulary.glue_ids(list(self.glue)).astype(np.int16)[self.glue_ids],
             spellings=vocabulary.spell(list(self.words)).astype(np.int16),
+            **more,
         )
 
 

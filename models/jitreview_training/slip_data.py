@@ -10,11 +10,13 @@ from jitreview.changes.diff import Hunk
 from jitreview.java.words import only_code, without_layout
 from jitreview.reading import Reading
 from jitreview.slips.suspects import Suspect, edited, find_suspects
-from jitreview_training.labels import Row, in_repositories
+from jitreview_training.labels import Row, changed_files, in_repositories
 
 SLIP_KINDS = ("identifier", "operator", "swap", "negation", "boolean")
 # A scan reads the lines around a slip too, and a swap may reach into them.
 _LINES_AROUND = 3
+# Larger commits are imports and moves, and a few of them would outweigh all the others.
+MOST_ORDINARY_LINES = 1000
 
 
 class Slip(NamedTuple):
@@ -46,3 +48,9 @@ def real_slips(rows: Iterable[Row], clones: Path) -> Iterator[Slip]:
         if before and after:
             fixed = without_layout(only_code(after).split(b"\n")[row["fix_line"] - 1])
             yield Slip(around(row["path"], before, row["line"]), row["line"], fixed)
+
+
+def ordinary_files(rows: Iterable[Row], clones: Path) -> Iterator[ChangedFile]:
+    """The files of commits, tests too, that add a line of code."""
+    for _, changes in changed_files(rows, clones, MOST_ORDINARY_LINES, tests=True):
+        yield from (file for file in map(ChangedFile, changes) if file.added_lines)

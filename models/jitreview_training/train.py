@@ -11,33 +11,49 @@ import torch
 from torch import Tensor, distributed, nn
 
 from jitreview.inference.vocabulary import WINDOW, Vocabulary
-from jitreview_training.batches import WINDOWS, Batch, Batches
+from jitreview_training.batches import WINDOWS, Batch, Batches, Blame
+from jitreview_training.blamed import BLAMED_FILE
 from jitreview_training.checkpoint import Checkpoint
 from jitreview_training.network import Linear, LineNetwork, Shape
 
 BATCHES_A_STEP = 2
-GLUE_WEIGHT = 0.7
+# For words, glue and suspicion.
+LOSS_WEIGHTS = (1.0, 0.7, 0.7)
+# One batch in so many is labelled code, if the cache has any.
+LABELLED_EVERY = 3
 WARM_UP_STEPS = 60
 SAVE_EVERY = 50
 MEASURE_EVERY = 250
 DEV_BATCHES = 16
 
 
-def surprisal(network: LineNetwork, batch: Batch) -> Tensor:
-    """Mean nats for a word, and for a glue."""
+def losses(network: LineNetwork, batch: Batch, blame: Blame) -> Tensor:
+    """Mean nats for a word and for a glue of clean code, and those that suspicion adds to the prior's."""
     with torch.autocast(batch.words.device.type, torch.bfloat16):
-        word_odds, glue_odds = network(*batch)
-    answers = (
-        word_odds.gather(-1, batch.words.gather(1, batch.word_questions).unsqueeze(-1)),
-        glue_odds.gather(-1, batch.glue.gather(1, batch.glue_questions).unsqueeze(-1)),
+        word_odds, glue_odds, suspicion = network(*batch)
+
+    def surprisal(odds: Tensor, actual: Tensor, asked: Tensor) -> Tensor:
+        clean = 1 - blame.buggy.gather(1, asked)
+        nats = -(odds.gather(-1, actual.gather(1, asked).unsqueeze(-1)).squeeze(-1) + 1e-12).log()
+        return (nats * clean).sum() / clean.sum().clamp(min=1)
+
+    def misjudged(log_odds: Tensor) -> Tensor:
+        nats = nn.functional.softplus(log_odds) - blame.buggy * log_odds
+        return (nats * blame.weight).sum() / blame.weight.sum().clamp(min=1e-6)
+
+    return torch.stack(
+        [
+            surprisal(word_odds, batch.words, batch.word_questions),
+            surprisal(glue_odds, batch.glue, batch.glue_questions),
+            misjudged(blame.prior + suspicion) - misjudged(blame.prior),
+        ]
     )
-    return torch.stack([-(odds + 1e-12).log().mean() for odds in answers])
 
 
 @torch.no_grad()
 def measure(network: LineNetwork, dev: Batches, batches: int) -> list[float]:
     device = network.turns.device
-    return torch.stack([surprisal(network, dev.draw(n, device)) for n in range(batches)]).mean(0).tolist()
+    return torch.stack([losses(network, *dev.draw(n, device)) for n in range(batches)]).mean(0).tolist()
 
 
 def make_optimisers(network: LineNetwork) -> list[torch.optim.Optimizer]:
@@ -99,16 +115,22 @@ def train(options: argparse.Namespace) -> None:
     groups = [group for optimiser in optimisers for group in optimiser.param_groups]
 
     batches, dev = Batches(options.cache / "train.npz", seed=0), Batches(options.cache / "dev.npz", seed=0)
-    losses_of = surprisal if options.eager else torch.compile(surprisal)
+    labelled = Batches(blamed, seed=0) if (blamed := options.cache / BLAMED_FILE).exists() else None
+    losses_of = losses if options.eager else torch.compile(losses)
+    weights = torch.tensor(LOSS_WEIGHTS, device=device)
     recent, since = [], time.monotonic()
     while state.step < options.steps:
         for group, rate in zip(groups, peak_rates, strict=True):
             group["lr"] = rate * pace(state.step, options.steps, options.cool_down)
         for _ in range(BATCHES_A_STEP):
             # Numbering by the words seen lets a warm start go on to code that it has not read yet.
-            losses = losses_of(network, batches.draw(state.words_seen // (WINDOWS * WINDOW) + rank, device))
-            torch.autograd.backward(losses[0] + GLUE_WEIGHT * losses[1])
-            recent.append(losses.detach())
+            number = state.words_seen // (WINDOWS * WINDOW) + rank
+            if labelled and number % LABELLED_EVERY == 0:
+                nats = losses_of(network, *labelled.draw(number // LABELLED_EVERY, device))
+            else:
+                nats = losses_of(network, *batches.draw(number, device))
+            torch.autograd.backward(nats @ weights)
+            recent.append(nats.detach())
             state.words_seen += workers * WINDOWS * WINDOW
         if workers > 1:
             for parameter in network.parameters():
@@ -125,7 +147,7 @@ def train(options: argparse.Namespace) -> None:
             state.optimisers = [optimiser.state_dict() for optimiser in optimisers]
             state.save(options.checkpoint)
             speed = len(recent) * workers * WINDOWS * WINDOW / (time.monotonic() - since)
-            note = "word {:.3f} glue {:.3f}".format(*torch.stack(recent).mean(0))
+            note = "word {:.3f} glue {:.3f} suspicion {:+.4f}".format(*torch.stack(recent).mean(0))
             if last or state.step % MEASURE_EVERY == 0:
                 note += ", dev word {:.3f} glue {:.3f}".format(*measure(network, dev, DEV_BATCHES))
             print(f"step {state.step}: {state.words_seen:,} words, {speed:.0f}/s, {note}", file=sys.stderr)

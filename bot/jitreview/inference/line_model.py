@@ -37,6 +37,8 @@ class Guess(NamedTuple):
 class Opinion(NamedTuple):
     word: Guess
     glue: Guess
+    # The log-odds that a later fix changes this word's line, against the rest of its commit.
+    suspicion: float
 
 
 class LineModel:
@@ -72,17 +74,17 @@ class LineModel:
             "glue_questions": questions,
         }
 
-    def odds(self, inputs: dict[str, Ids]) -> tuple[Odds, Odds]:
-        word_odds, glue_odds = self._session.run(None, inputs)
-        return word_odds[0], glue_odds[0]
+    def odds(self, inputs: dict[str, Ids]) -> list[Odds]:
+        """For the words, for the glue, and the words' suspicion."""
+        return [output[0] for output in self._session.run(None, inputs)]
 
     def _read_window(self, words: Sequence[bytes], glue: Sequence[bytes], asked: list[int]) -> list[Opinion]:
         candidates, inputs = self.window_inputs(words, glue, asked)
-        word_odds, glue_odds = self.odds(inputs)
+        word_odds, glue_odds, suspicion = self.odds(inputs)
         places = inputs["word_questions"][0]
         word_guesses = _guesses(word_odds, inputs["words"][0, places], candidates)
         glue_guesses = _guesses(glue_odds, inputs["glue"][0, places], self.vocabulary.glue)
-        return list(map(Opinion, word_guesses, glue_guesses))
+        return list(map(Opinion, word_guesses, glue_guesses, suspicion.tolist()))
 
 
 @cache

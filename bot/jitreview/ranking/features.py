@@ -22,8 +22,10 @@ from jitreview.reading import Reading
 Table = npt.NDArray[np.float32]
 
 _LINE = ("words", "distinct_words", "words_new_to_hunk", "words_new_to_file", "logs", "starts", "ends")
+_TEXT = ("letters", "commented", "unfinished")
 _HUNK = ("hunk_lines", "hunk_removed", "hunk_place")
 _MEMBER = ("member_kind", "member_lines", "member_added", "member_branches", "member_place", "boilerplate")
+_PLACE = ("member_share", "opens_member")
 _FILE = ("file_lines", "file_added", "file_removed", "file_is_new")
 MODEL_SCORES = (
     "mean_surprisal",
@@ -32,14 +34,19 @@ MODEL_SCORES = (
     "mean_entropy",
     "word_doubt",
     "glue_doubt",
+    "mean_suspicion",
+    "top_suspicion",
 )
 _CHANGE = ("moved", "repeats", "shape_repeats", "change_lines", "file_share", "words_rank", "words_near")
-STRUCTURE = (*CONSTRUCTS, *_LINE, *_HUNK, *_MEMBER, *_FILE)
+STRUCTURE = (*CONSTRUCTS, *_LINE, *_TEXT, *_HUNK, *_MEMBER, *_PLACE, *_FILE)
 FEATURES = (*STRUCTURE, *MODEL_SCORES, *_CHANGE)
 
 _MEMBER_KINDS = ("class", "field", "initializer", "constructor", "method")
 _BRANCH = re.compile(rb"\b(?:if|for|while|case|catch)\b|&&|\|\|")
 _LOGGING = re.compile(rb"(?i:\b\w*log(?:ger)?(?:\(\))?)\s*\.|\bSystem\.(?:out|err)\b")
+_COMMENT = re.compile(rb"(?<!:)//")
+_UNFINISHED = re.compile(rb"TODO|FIXME|XXX|(?i:hack|workaround|for now)")
+_NOT_LETTERS = bytes(byte for byte in range(256) if not bytes([byte]).isalnum())
 _BOILERPLATE = re.compile(r"(?:[gs]et|is|with)[A-Z]\w*|toString|hashCode|equals")
 
 
@@ -121,9 +128,10 @@ def _structure(file: ChangedFile) -> Iterator[tuple[float, ...]]:
             code, words = new.code_of(line), _words_of(new, range(line, line + 1))
             member = new.member_on(line)
             key = member.node.id if member else 0
-            if key not in members:
+            if opens_member := key not in members:
                 members[key] = _describe_member(new, member, added)
             member_lines, of_member, is_boilerplate = members[key]
+            with_line_above = new.source[new.span_of(max(1, line - 1)).start : new.span_of(line).stop]
             yield (
                 *(constructs[line][name] for name in CONSTRUCTS),
                 len(words),
@@ -133,12 +141,17 @@ def _structure(file: ChangedFile) -> Iterator[tuple[float, ...]]:
                 bool(_LOGGING.search(code)),
                 code[:1].isalpha(),
                 b";{,".find(code[-1:]),
+                len(code.translate(None, _NOT_LETTERS)),
+                bool(_COMMENT.search(with_line_above)),
+                bool(_UNFINISHED.search(with_line_above)),
                 len(lines),
                 replaced_lines,
                 place / len(lines),
                 *of_member,
                 (line - member_lines.start) / len(member_lines),
                 is_boilerplate,
+                of_member[2] / len(member_lines),
+                opens_member,
             )
 
 
@@ -162,7 +175,7 @@ def _model_scores(reading: Reading | None, line: int) -> tuple[float, ...]:
     opinions = [reading.opinions[position] for position in reading.positions[line]] if reading else []
     if not opinions:
         return (0.0,) * len(MODEL_SCORES)
-    words, glue = zip(*opinions, strict=True)
+    words, glue, suspicion = zip(*opinions, strict=True)
     return (
         # DeepDL's score: the mean over the line's tokens.
         sum(guess.surprisal for guess in (*words, *glue)) / (2 * len(opinions)),
@@ -171,4 +184,6 @@ def _model_scores(reading: Reading | None, line: int) -> tuple[float, ...]:
         sum(guess.entropy for guess in (*words, *glue)) / (2 * len(opinions)),
         max(guess.choices[0][1] for guess in words),
         max(guess.choices[0][1] for guess in glue),
+        sum(suspicion) / len(suspicion),
+        max(suspicion),
     )

@@ -5,11 +5,12 @@ from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
+import numpy.typing as npt
 
 import jitreview_models
 from jitreview.changed_file import ChangedFile
 from jitreview.inference.runtime import open_session
-from jitreview.ranking.features import FileFacts, Table, change_table, file_facts
+from jitreview.ranking.features import FEATURES, FileFacts, Table, change_table, file_facts
 from jitreview.ranking.risk import assess, measure
 from jitreview.reading import Reading
 from jitreview.results import RankedLine, Risk
@@ -17,6 +18,8 @@ from jitreview.results import RankedLine, Risk
 RANKER_FILE = jitreview_models.FOLDER / "ranker.onnx"
 # The ranker knows only code outside tests, and a fault in a test does less harm.
 TEST_DISCOUNT = 0.2
+# Bugs come in runs, so once a member's best line is clean its next is less likely to be at fault.
+SPREAD = 0.4
 
 
 class UnrankedFile(NamedTuple):
@@ -41,12 +44,21 @@ def _ranker() -> Any:
 
 
 def score_lines(table: Table) -> list[float]:
-    """The chance that each line is at fault, given that its change is."""
+    """How much each line of one change deserves a look, from 0 to 1."""
     if not len(table):
         return []
-    log_odds = _ranker().run(None, {"features": table})[0][:, 0].astype(np.float64)
+    log_odds = spread(table, _ranker().run(None, {"features": table})[0][:, 0].astype(np.float64))
     scores: list[float] = (1 / (1 + np.exp(-log_odds))).tolist()
     return scores
+
+
+def spread(table: Table, log_odds: npt.NDArray[np.float64]) -> npt.NDArray[np.float64]:
+    """Lowers each line by the number of better ones in its member."""
+    members = np.cumsum(table[:, FEATURES.index("opens_member")])
+    order = np.lexsort((-log_odds, members))
+    better = np.empty(len(order))
+    better[order] = np.arange(len(order)) - np.searchsorted(members, members)
+    return log_odds - SPREAD * np.log1p(better)
 
 
 def rank(files: Sequence[UnrankedFile]) -> tuple[list[RankedLine], Risk]:

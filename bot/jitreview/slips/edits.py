@@ -23,7 +23,7 @@ LEAST_NATS = -2.0
 LEAST_SWAP_SURPRISAL = 4.0
 LINES_A_SWAP = 150
 
-_OPERATOR_FAMILIES = [
+OPERATOR_FAMILIES = [
     set(family.split()) for family in (b"< <= > >=", b"== !=", b"&& ||", b"+ -", b"* /", b"+= -=", b"++ --")
 ]
 
@@ -58,7 +58,7 @@ class Proposer:
 
     def edits(self) -> Iterator[Edit]:
         words = self._file.words
-        for position, (word, glue) in self._reading.opinions.items():
+        for position, (word, glue, _) in self._reading.opinions.items():
             for other, nats in word.choices:
                 if nats >= LEAST_NATS and other != words.text[position]:
                     kind = self._kind_of_word(position, other)
@@ -158,7 +158,7 @@ class Proposer:
             yield "negation", Replacement(place, b"")
         elif len(mine) == len(theirs) and mine[at + 1 :] == theirs[at + 1 :] and node and node.parent:
             is_operator = node.parent.type.endswith("_expression") and b'"' not in bare(file, node.parent)[:1]
-            if is_operator and any({mine[at], theirs[at]} <= family for family in _OPERATOR_FAMILIES):
+            if is_operator and any({mine[at], theirs[at]} <= family for family in OPERATOR_FAMILIES):
                 yield "operator", Replacement(place, theirs[at])
 
     def _swaps(self) -> Iterator[Edit]:

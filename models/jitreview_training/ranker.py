@@ -1,0 +1,125 @@
+"""Trains the line ranker on buggy commits, and writes it as ONNX."""
+
+import argparse
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import lightgbm
+import numpy as np
+import onnx
+from onnx import helper
+
+from jitreview.ranking.features import FEATURES
+from jitreview.ranking.order import RANKER_FILE
+from jitreview_training.commit_data import Commits, load_commits
+from jitreview_training.labels import read_rows, sample, teaches_the_transformer
+
+MOST_ADDED_LINES = 300
+TREES = 250
+_BOOSTING = {
+    "objective": "binary",
+    "learning_rate": 0.05,
+    "num_leaves": 16,
+    "min_data_in_leaf": 400,
+    "feature_fraction": 0.3,
+    "max_bin": 63,
+    "use_missing": False,
+    "deterministic": True,
+    "num_threads": 1,
+    "verbose": -1,
+}
+
+
+def training_commits(public: Path, mined: Path, clones: Path, cache: Path, most_mined: int) -> Commits:
+    unseen = [row for row in read_rows(mined, "train") if row["buggy"] and not teaches_the_transformer(row)]
+    sources = [row for row in read_rows(public, "train") if row["buggy"]], sample(unseen, most_mined)
+    return Commits.join(
+        [load_commits(rows, clones, cache, read=True, most_lines=MOST_ADDED_LINES) for rows in sources]
+    )
+
+
+def fit(commits: Commits, without: Sequence[str] = (), trees: int = TREES) -> lightgbm.Booster:
+    """The trees learn how a line differs from the rest of its commit, whose own share of bugs is given."""
+    sizes = np.repeat(commits.sizes, commits.sizes)
+    buggy = np.repeat([commits.buggy_lines[lines].sum() for lines in commits.slices()], commits.sizes)
+    mixed = (buggy > 0) & (buggy < sizes)
+    sizes, buggy, table = sizes[mixed], buggy[mixed], commits.table[mixed]
+    table[:, [FEATURES.index(name) for name in without]] = 0
+    # A large commit counts for more than a small one, but not in proportion.
+    weights = sizes**-0.5
+    data = lightgbm.Dataset(
+        table,
+        commits.buggy_lines[mixed],
+        weight=weights / weights.mean(),
+        init_score=np.log(buggy / (sizes - buggy)),
+    )
+    return lightgbm.train(_BOOSTING, data, trees)
+
+
+def _nodes(root: dict[str, Any]) -> Iterator[tuple[int, dict[str, Any], tuple[int, int]]]:
+    """Breadth first, each with its number and those of its children."""
+    queue = [root]
+    for number, node in enumerate(queue):
+        is_leaf = "leaf_value" in node
+        yield number, node, (0, 0) if is_leaf else (len(queue), len(queue) + 1)
+        queue += [] if is_leaf else [node["left_child"], node["right_child"]]
+
+
+def as_onnx(booster: lightgbm.Booster) -> onnx.ModelProto:
+    rows = [
+        (tree["tree_index"], *node)
+        for tree in booster.dump_model()["tree_info"]
+        for node in _nodes(tree["tree_structure"])
+    ]
+    trees, numbers, nodes, children = zip(*rows, strict=True)
+    leaves = [(tree, number, node["leaf_value"]) for tree, number, node, _ in rows if "leaf_value" in node]
+    ensemble = helper.make_node(
+        "TreeEnsembleRegressor",
+        ["features"],
+        ["log_odds"],
+        domain="ai.onnx.ml",
+        n_targets=1,
+        nodes_treeids=trees,
+        nodes_nodeids=numbers,
+        nodes_modes=["LEAF" if "leaf_value" in node else "BRANCH_LEQ" for node in nodes],
+        nodes_featureids=[node.get("split_feature", 0) for node in nodes],
+        nodes_values=[float(node.get("threshold", 0)) for node in nodes],
+        nodes_truenodeids=[left for left, _ in children],
+        nodes_falsenodeids=[right for _, right in children],
+        target_treeids=[tree for tree, _, _ in leaves],
+        target_nodeids=[number for _, number, _ in leaves],
+        target_ids=[0] * len(leaves),
+        target_weights=[float(value) for _, _, value in leaves],
+    )
+    ports = [
+        [helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, ["lines", width])]
+        for name, width in (("features", len(FEATURES)), ("log_odds", 1))
+    ]
+    opsets = [helper.make_opsetid("", 20), helper.make_opsetid("ai.onnx.ml", 3)]
+    return helper.make_model(
+        helper.make_graph([ensemble], "ranker", *ports), opset_imports=opsets, ir_version=9
+    )
+
+
+def add_data_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("public", type=Path, help="JIT-Defects4J, as JSON lines")
+    parser.add_argument("mined", type=Path, help="the folder of commits that `mine` wrote")
+    parser.add_argument("clones", type=Path, help="folder with a clone at <owner>/<name>")
+    parser.add_argument("cache", type=Path, help="folder that keeps the features between runs")
+    parser.add_argument("--most-mined", type=int, default=5000, help="mined commits to learn from")
+
+
+def main(arguments: list[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add_data_arguments(parser)
+    parser.add_argument("--output", type=Path, default=RANKER_FILE)
+    options = parser.parse_args(arguments)
+    commits = training_commits(
+        options.public, options.mined, options.clones, options.cache, options.most_mined
+    )
+    onnx.save(as_onnx(fit(commits)), options.output)
+
+
+if __name__ == "__main__":
+    main()
