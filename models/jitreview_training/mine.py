@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from jitreview.java.words import glue_tokens, is_text_literal, split_words
+from jitreview.java.words import is_text_literal, tokens
 from jitreview_training.corpus import Project, cloned_projects
 from jitreview_training.szz import Step, replay
 
@@ -16,14 +16,6 @@ SECONDS_TO_SURFACE = 150 * 24 * 3600
 _OPERATORS = set(b"< <= > >= == != && || & | + - * / % += -= *= /= |= &= ++ -- << >> >>>".split())
 
 Row = dict[str, object]
-
-
-def tokens(code: bytes) -> list[bytes]:
-    words = split_words(code)
-    found = [token[0] for token in glue_tokens(code[: words.starts[0]] if words.text else code)]
-    for word, glue in zip(words.text, words.glue, strict=True):
-        found += [word, *(token[0] for token in glue_tokens(glue))]
-    return found
 
 
 def slip_kind(old: list[bytes], new: list[bytes]) -> str | None:

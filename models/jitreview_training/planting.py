@@ -9,7 +9,6 @@ from jitreview.java import expressions
 from jitreview.java.file import JavaFile
 from jitreview.java.scopes import Scopes, Variable
 from jitreview.java.words import glue_tokens
-from jitreview.paths import is_test
 from jitreview.slips.edits import OPERATOR_FAMILIES, Edit, Replacement
 from jitreview.slips.suspects import edited
 from jitreview_training.slip_data import Slip, around
@@ -74,8 +73,8 @@ _WAYS: dict[_Way, int] = {_wrong_variable: 9, _wrong_operator: 4, _wrong_negatio
 
 
 def planted_slips(files: Iterable[ChangedFile]) -> Iterator[Slip]:
-    """At most one in the added lines of each file outside tests."""
-    for file in (file for file in files if not is_test(file.path)):
+    """At most one in the added lines of each file."""
+    for file in files:
         new, scopes, chance = file.new, Scopes(file.new), random.Random(file.new.code)
         (way,) = chance.choices(list(_WAYS), list(_WAYS.values()))
         options = [

@@ -50,7 +50,7 @@ def real_slips(rows: Iterable[Row], clones: Path) -> Iterator[Slip]:
             yield Slip(around(row["path"], before, row["line"]), row["line"], fixed)
 
 
-def ordinary_files(rows: Iterable[Row], clones: Path) -> Iterator[ChangedFile]:
-    """The files of commits, tests too, that add a line of code."""
-    for _, changes in changed_files(rows, clones, MOST_ORDINARY_LINES, tests=True):
+def ordinary_files(rows: Iterable[Row], clones: Path, *, tests: bool = False) -> Iterator[ChangedFile]:
+    """The files of commits that add a line of code."""
+    for _, changes in changed_files(rows, clones, MOST_ORDINARY_LINES, tests=tests):
         yield from (file for file in map(ChangedFile, changes) if file.added_lines)

@@ -74,5 +74,14 @@ def glue_tokens(glue: bytes) -> list[re.Match[bytes]]:
     return list(_GLUE_TOKEN.finditer(glue))
 
 
+def tokens(code: bytes) -> list[bytes]:
+    """Words and operators, one by one."""
+    words = split_words(code)
+    found = [token[0] for token in glue_tokens(code[: words.starts[0]] if words.text else code)]
+    for word, glue in zip(words.text, words.glue, strict=True):
+        found += [word, *(token[0] for token in glue_tokens(glue))]
+    return found
+
+
 def is_text_literal(word: bytes) -> bool:
     return word.startswith((b'"', b"'"))

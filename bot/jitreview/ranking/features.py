@@ -16,13 +16,14 @@ from jitreview.changes.diff import Hunk
 from jitreview.java.constructs import CONSTRUCTS, count_constructs
 from jitreview.java.file import JavaFile
 from jitreview.java.members import Member
+from jitreview.java.words import tokens
 from jitreview.paths import is_test
 from jitreview.reading import Reading
 
 Table = npt.NDArray[np.float32]
 
 _LINE = ("words", "distinct_words", "words_new_to_hunk", "words_new_to_file", "logs", "starts", "ends")
-_TEXT = ("letters", "commented", "unfinished")
+_TEXT = ("tokens", "letters", "commented", "unfinished")
 _HUNK = ("hunk_lines", "hunk_removed", "hunk_place")
 _MEMBER = ("member_kind", "member_lines", "member_added", "member_branches", "member_place", "boilerplate")
 _PLACE = ("member_share", "opens_member")
@@ -141,6 +142,7 @@ def _structure(file: ChangedFile) -> Iterator[tuple[float, ...]]:
                 bool(_LOGGING.search(code)),
                 code[:1].isalpha(),
                 b";{,".find(code[-1:]),
+                len(tokens(code)),
                 len(code.translate(None, _NOT_LETTERS)),
                 bool(_COMMENT.search(with_line_above)),
                 bool(_UNFINISHED.search(with_line_above)),

@@ -18,6 +18,7 @@ from jitreview.slips.quoting import quote
 # How far, in words, the code that sets a pattern may be, and how long it may be.
 PATTERN_REACH = 100
 LONGEST_PATTERN = 30
+_INVERTING = re.compile(r"\b(?:undo|rever|inver|swap|flip|transpos|rotat|mirror|opposite|negat)")
 
 
 class Case(NamedTuple):
@@ -45,6 +46,9 @@ def other_checked_for_null(case: Case) -> str | None:
     """`if (a != null) b.close();`"""
     for check in expressions.null_checks_around(case.node):
         subject = case.words_of([check.subject])
+        # With a branch for each outcome, the check may only be choosing between them.
+        if check.when_null and case.mentions(check.when_null, case.edit.text):
+            continue
         if case.edit.position in subject:
             checked, used = case.actual, case.edit.text
         elif case.edit.position in case.words_of(check.when_set) and case.mentions(
@@ -52,6 +56,9 @@ def other_checked_for_null(case: Case) -> str | None:
         ):
             checked, used = case.edit.text, case.actual
         else:
+            continue
+        # Two calls say less than two variables: one often tells whether the other has a value.
+        if case.edit.kind == "member" and not _parts(checked) & _parts(used) - {"get"}:
             continue
         if case.mentions(check.when_set, used) and not case.mentions(check.when_set, checked):
             others = [other.subject for other in expressions.null_checks_around(check.when_set[-1])]
@@ -102,6 +109,10 @@ def never_used(case: Case) -> str | None:
     overrides = any(bare(case.file, part) == b"@Override" for part in modifiers_of(member.node))
     if (variable.kind == "parameter" and overrides) or re.match(rb"unused|ignore", variable.name):
         return None
+    # Whatever has a value can be joined to a text, so an unused name says nothing about which should be.
+    mine = case.scopes.lookup(case.actual, case.edit.position)
+    if mine and mine.type != variable.type and not expressions.as_null_check(case.node.parent or case.node):
+        return None
     return f"{'the parameter ' * (variable.kind == 'parameter')}{quote(variable.name)} is never used"
 
 
@@ -129,19 +140,34 @@ def _broken_patterns(case: Case) -> Iterator[tuple[bool, str]]:
         if len(mine) > LONGEST_PATTERN:
             return
         partners = [place for place in mine if place != at and (other - actual) & _parts(text[place])]
-        for shift in _same_shapes(case.file, mine) if partners else ():
+        # A sentence shares a word with almost anything.
+        partners = [place for place in partners if text[place].count(b" ") < 2]
+        for shift in _same_shapes(case.file, holder, mine) if partners else ():
             there = _parts(text[at + shift])
+            differing = [
+                p for p in mine if p != at and text[p] != text[p + shift] and not text[p][:1].isdigit()
+            ]
             for partner in partners:
                 here, model = _parts(text[partner]), _parts(text[partner + shift])
                 dropped, brought = (model - here) & there, (here - model) & other
-                if dropped and brought and (there - dropped) | brought == other:
+                # A name that agrees with the line as it stands is no stranger there.
+                agrees = (actual - other) & (here - model)
+                # With other differences, the two are not one pattern.
+                unexplained = sum(not brought & _parts(text[place]) for place in differing)
+                if (
+                    dropped
+                    and brought
+                    and (there - dropped) | brought == other
+                    and not agrees
+                    and not unexplained
+                ):
                     pair = f"{quote(text[partner + shift])} with {quote(text[at + shift])}"
                     line = case.file.line_of(starts[at + shift])
                     broken = f"here {quote(text[partner])} goes with {quote(case.actual)}"
                     yield there == actual, f"line {line} pairs {pair}, but {broken}"
 
 
-def _same_shapes(file: JavaFile, mine: range) -> list[int]:
+def _same_shapes(file: JavaFile, holder: Node, mine: range) -> list[int]:
     """How far off the runs of words lie that have the same glue and mostly the same words, nearest first."""
     text, glue, *_ = file.words
     shape = glue[mine[0] : mine[-1]]
@@ -150,10 +176,20 @@ def _same_shapes(file: JavaFile, mine: range) -> list[int]:
     alike = [
         shift for shift in shifts if sum(text[at] != text[at + shift] for at in mine) <= max(2, len(mine) / 2)
     ]
-    return sorted((shift for shift in alike if abs(shift) >= len(mine)), key=abs)
+
+    def is_same_construct(shift: int) -> bool:
+        theirs = range(mine.start + shift, mine.stop + shift)
+        around = ancestors(file.node_at(theirs.start))
+        return any(node.type == holder.type and file.words_in(span(node)) == theirs for node in around)
+
+    return sorted((shift for shift in alike if abs(shift) >= len(mine) and is_same_construct(shift)), key=abs)
 
 
 def crossed_arguments(case: Case) -> str | None:
+    member = case.file.member_at(case.node.start_byte)
+    # Making the inverse of a thing is what crossed arguments are for.
+    if member and _INVERTING.search(sub_words(member.name.encode())):
+        return None
     positions = [case.file.words_in(replacement.span).start for replacement in case.edit.replacements]
     for holder in ancestors(case.node):
         call = as_call(case.file, holder)

@@ -10,15 +10,17 @@ from jitreview.java.file import JavaFile
 from jitreview.java.members import text_of
 from jitreview.java.scopes import Scopes
 from jitreview.java.words import without_layout
-from jitreview.paths import is_test
 from jitreview.reading import Reading
 from jitreview.slips.edits import KINDS, Edit, Proposer
 from jitreview.slips.evidence import EVIDENCE, gather_evidence
+from jitreview.slips.hints import HINTS, gather_hints
 from jitreview.slips.oddities import ODDITIES, find_oddities
 
-FEATURES = ("nats", "doubt", "in_test", *KINDS, *(test.__name__ for test in (*ODDITIES, *EVIDENCE)))
+FEATURES = (*HINTS, *KINDS, *(test.__name__ for test in (*ODDITIES, *EVIDENCE)))
 # Trying an edit means parsing its member again. In a larger one an oddity is reported without a fix.
 LARGEST_MENDED_MEMBER = 20_000
+# Without evidence, the model must find an edit this many nats likelier than the code.
+LEAST_UNBACKED_NATS = 3.5
 
 
 class Suspect(NamedTuple):
@@ -29,11 +31,10 @@ class Suspect(NamedTuple):
     edit: Edit | None
     # Each kind that holds, strongest first, with its sentence.
     evidence: dict[str, str]
-    in_test: bool
+    hints: dict[str, float]
 
     def features(self) -> dict[str, float]:
-        edit = {self.edit.kind: 1.0, "nats": self.edit.nats, "doubt": self.edit.doubt} if self.edit else {}
-        return edit | dict.fromkeys(self.evidence, 1.0) | {"in_test": self.in_test}
+        return self.hints | dict.fromkeys([*self.evidence, *([self.edit.kind] if self.edit else [])], 1.0)
 
 
 def edited(text: bytes, span: range, edit: Edit) -> bytes:
@@ -45,7 +46,7 @@ def edited(text: bytes, span: range, edit: Edit) -> bytes:
 
 
 def find_suspects(file: ChangedFile, reading: Reading) -> Iterator[Suspect]:
-    new, scopes, in_test = file.new, Scopes(file.new), is_test(file.path)
+    new, scopes = file.new, Scopes(file.new)
     # A line that was only moved or indented is not this change's doing.
     moved = {file.old.bare_line(line) for hunk in file.hunks for line in hunk.removed}
     fresh = {line for line in file.added_lines if new.bare_line(line) not in moved}
@@ -57,7 +58,7 @@ def find_suspects(file: ChangedFile, reading: Reading) -> Iterator[Suspect]:
         lines = [(line, place) for place in places for line in new.lines_of(place) if line in fresh]
         for line, place in lines[:1]:
             marked = range(max(place.start, new.span_of(line).start), place.stop)
-            yield Suspect(line, marked, None, {name: oddity.sentence}, in_test)
+            yield Suspect(line, marked, None, {name: oddity.sentence}, {})
         for position in (position for place in places for position in new.words_in(place)):
             odd_at[position][name] = oddity.sentence
 
@@ -66,7 +67,9 @@ def find_suspects(file: ChangedFile, reading: Reading) -> Iterator[Suspect]:
         if fresh.issuperset(edited_lines) and not _makes_both_sides_alike(new, edit):
             odd = odd_at[edit.position] if edit.position in odd_at and _mends_an_oddity(new, edit) else {}
             marked = edit.span or range(edit.span.start, edit.span.start + 1)
-            yield Suspect(edited_lines[0], marked, edit, odd | gather_evidence(new, scopes, edit), in_test)
+            evidence = odd | gather_evidence(new, scopes, edit)
+            if evidence or edit.nats >= LEAST_UNBACKED_NATS:
+                yield Suspect(edited_lines[0], marked, edit, evidence, gather_hints(new, scopes, edit))
 
 
 def _mends_an_oddity(file: JavaFile, edit: Edit) -> bool:
