@@ -45,9 +45,8 @@ def main() -> None:
     lines = sum(len(file.added_lines) for file in files)
     alarms = Counter(finding.placement for file in files for finding in check(file, Reading(file)))
     print(f"\n{alarms.total()} alarms in {lines:,} added lines, {alarms['inline']} of them inline")
-    print(
-        f"{1000 * alarms.total() / lines:.2f} for each 1,000 lines; as many at random catch {alarms.total() / lines:.2%}"
-    )
+    rate = alarms.total() / lines
+    print(f"{1000 * rate:.2f} for each 1,000 lines; as many alarms at random would catch {rate:.2%}")
 
 
 if __name__ == "__main__":

@@ -133,12 +133,7 @@ class Project:
 
 
 @pytest.fixture
-def known_rule(monkeypatch):
-    monkeypatch.setitem(RULES, RULE, "One token looks like a slip.")
-
-
-@pytest.fixture
-def project(request, repo, tmp_path, monkeypatch, capsys, known_rule):
+def project(request, repo, tmp_path, monkeypatch, capsys):
     repo.commit({CART: source()})
     repo.git("branch", "topic")
     with FakeGitHub(repo, **getattr(request, "param", {})) as github:

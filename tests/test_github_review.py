@@ -6,8 +6,10 @@ from pathlib import Path
 import pytest
 
 from fake_github.state import BOT
+from jitreview.cli.reviewing import review_of
 from jitreview.results import Fix
 from pull_requests import CART, RULE, Rendered, finding, source
+from repositories import ROOT
 
 SEVEN = {3 * rank: f"slip(n{rank}, {100 - rank});" for rank in range(1, 8)}
 
@@ -34,6 +36,20 @@ def test_one_review_best_first_and_one_summary(project):
     assert result.outputs["risk"] == "0.2500"
     assert result.annotations == []
     assert project.github.requests == ["compare", "files", "query", "review", "query", "comment"]
+
+
+def test_a_real_slip_gets_a_suggestion_that_fixes_it(project, monkeypatch):
+    monkeypatch.setattr("jitreview.cli.pr.review_of", review_of)
+    lines = (ROOT / "examples/Range.java").read_text().split("\n")
+    project.commit("topic", {"src/Range.java": "\n".join(lines)})
+    project.run()
+    (thread,) = project.pull.threads
+    lines[thread.line - 1] = thread.body.split("```suggestion\n")[1].split("\n```")[0]
+    assert lines[16] == "        if (upper != null && price > upper.longValue()) {"
+
+    project.commit("topic", {"src/Range.java": "\n".join(lines)})
+    outputs = project.run().outputs
+    assert (outputs["findings"], outputs["fixed"]) == ("0", "1")
 
 
 def test_a_change_without_findings_gets_only_the_step_summary_unless_asked(project):

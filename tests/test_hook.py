@@ -82,6 +82,19 @@ def test_skipped_files_are_named_on_the_same_line(hooked):
     assert commit(hooked) == "jitreview: no Java to review; skipped Lexer.java (generated)\n"
 
 
+def test_a_finding_is_shown_and_blocks_only_when_asked(hooked):
+    slip = (ROOT / "examples/Range.java").read_bytes()
+    hooked.stage({"Range.java": slip})
+    assert commit(hooked).startswith("Range.java:17 likely-slip: ")
+
+    hooked.git("reset", "--soft", "HEAD~")
+    hooked.stage({".jitreview.toml": 'fail-on = "inline"\n'})
+    blocked = run(["git", "commit", "-m", "Change"], hooked.path, check=False)
+    assert (blocked.returncode, "fail-on stops this commit" in blocked.stderr) == (1, True)
+    assert hooked.jitreview("check", check=False).returncode == 1
+    assert hooked.jitreview("check", "--fail-on", "never").returncode == 0
+
+
 def test_a_bad_setting_is_named_and_does_not_block(hooked):
     hooked.stage({"Cart.java": TWO, ".jitreview.toml": 'fail-on = "any"\ncolour = true\n'})
     assert re.fullmatch(r"jitreview: .*unknown setting 'colour'.*goes ahead unreviewed\n", commit(hooked))

@@ -13,8 +13,6 @@ from jitreview.results import Excerpt, Fix, Location, RankedLine, Review, Risk, 
 from pull_requests import Rendered, finding
 from repositories import java, run
 
-pytestmark = pytest.mark.usefixtures("known_rule")
-
 HEAD = "a" * 40
 SITE = "https://github.example/shop/cart"
 MARKUP = [

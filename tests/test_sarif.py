@@ -1,15 +1,12 @@
 import json
 
 import attr
-import pytest
 import sarif_om
 
 from jitreview.report import sarif
 from jitreview.results import Excerpt, Fix, Location, RankedLine, Review, Skipped
 from pull_requests import CART, RULE, finding
 from repositories import java
-
-pytestmark = pytest.mark.usefixtures("known_rule")
 
 # The type of each property that holds objects. The classes are generated from the SARIF 2.1.0 schema.
 TYPES = {

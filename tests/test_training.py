@@ -125,9 +125,10 @@ def test_the_int8_export_agrees_with_torch_and_can_warm_start_training(tmp_path)
         inputs = ledger_inputs(exported, length)
         exact = torch_odds(shipped.network(), inputs)
         for approximate in (exported.odds(inputs), torch_odds(reread.network(), inputs)):
-            for ours, theirs in zip(exact, approximate, strict=True):
+            for ours, theirs in zip(exact[:2], approximate[:2], strict=True):
                 assert np.abs(ours - theirs).sum(1).mean() / 2 < 0.03
                 assert (ours.argmax(1) == theirs.argmax(1)).mean() > 0.9
+            assert np.abs(exact[2] - approximate[2]).mean() < 0.05 < exact[2].std()
 
 
 def test_a_warm_start_goes_on_from_the_shipped_model(cache, tmp_path):

@@ -5,5 +5,5 @@ RANKING = "ranking"
 
 # Each rule, with the sentence that reports introduce it by.
 RULES: dict[str, str] = {
-    "likely-slip": "Code like this is often a slip of the hand that compiles: a wrong name, operator or order.",
+    "likely-slip": "A wrong name, operator or order compiles, and is easy to read past.",
 }

@@ -41,7 +41,7 @@ def windows(row: Row, changes: list[FileChange]) -> Iterator[tuple[Words, Table]
         return
     # The draw ignores the labels, or the middle of a window would give them away.
     (words, lines, added, buggy), middle = random.Random(row["commit"]).choice(places)
-    start = max(0, min(middle - WINDOW // 2, len(lines) - WINDOW))
+    start = max(0, min(int(middle) - WINDOW // 2, len(lines) - WINDOW))
     window = slice(start, start + WINDOW)
     if added[window].sum() >= FEWEST_ADDED_WORDS:
         weight = added / np.bincount(lines)[lines] / math.sqrt(added_lines)

@@ -76,8 +76,8 @@ class Layer(nn.Module):
 
     def absorb(self, x: Tensor, attended: Tensor) -> Tensor:
         x = x + self.merge(attended.transpose(1, 2).flatten(2))
-        update: Tensor = self.shrink(functional.gelu(self.expand(norm(x))))
-        return x + update
+        x = x + self.shrink(functional.gelu(self.expand(norm(x))))
+        return x
 
 
 class ReadingLayer(Layer):

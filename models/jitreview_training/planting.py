@@ -50,9 +50,9 @@ def _wrong_negation(file: JavaFile, _: Scopes, position: int) -> Iterator[tuple[
         yield (Replacement(file.word_span(position), b"false" if text[position] == b"true" else b"true"),)
     elif glue[position - 1].endswith(b"!") and file.code[starts[position] - 1] == ord("!"):
         yield (Replacement(range(starts[position] - 1, starts[position]), b""),)
-    elif text[position - 1] == b"if" and glue[position - 1] == b"(":
-        if not any(map(expressions.is_comparison, expressions.ancestors(file.node_at(position)))):
-            yield (Replacement(range(starts[position], starts[position]), b"!"),)
+    elif (text[position - 1], glue[position - 1]) == (b"if", b"("):
+        compares = any(map(expressions.is_comparison, expressions.ancestors(file.node_at(position))))
+        yield from [] if compares else [(Replacement(range(starts[position], starts[position]), b"!"),)]
 
 
 def _swapped_arguments(file: JavaFile, scopes: Scopes, position: int) -> Iterator[tuple[Replacement, ...]]:

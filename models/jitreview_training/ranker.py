@@ -92,13 +92,13 @@ def as_onnx(booster: lightgbm.Booster) -> onnx.ModelProto:
         target_ids=[0] * len(leaves),
         target_weights=[float(value) for _, _, value in leaves],
     )
-    ports = [
+    inputs, outputs = [
         [helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, ["lines", width])]
         for name, width in (("features", len(FEATURES)), ("log_odds", 1))
     ]
     opsets = [helper.make_opsetid("", 20), helper.make_opsetid("ai.onnx.ml", 3)]
     return helper.make_model(
-        helper.make_graph([ensemble], "ranker", *ports), opset_imports=opsets, ir_version=9
+        helper.make_graph([ensemble], "ranker", inputs, outputs), opset_imports=opsets, ir_version=9
     )
 
 
