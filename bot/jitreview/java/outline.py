@@ -30,6 +30,10 @@ class Field(NamedTuple):
     # A component of a record has no member of its own.
     member: Member | None
 
+    @property
+    def is_enum_constant(self) -> bool:
+        return self.member is not None and self.member.node.type == "enum_constant"
+
 
 class Outline:
     """Classes are named by their symbol. The members of a compact source file belong to the class `""`."""

@@ -1,0 +1,102 @@
+"""MLCQ's samples, read from clones and measured by the product's own code."""
+
+import csv
+import io
+import sys
+from codecs import BOM_UTF8
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
+
+from jitreview.changes.git import Repository
+from jitreview.java.class_metrics import ClassMetrics, measure_class
+from jitreview.java.file import JavaFile
+from jitreview.java.lowering import Bodies
+from jitreview.java.members import Member
+from jitreview.java.metrics import MethodMetrics, measure_method
+
+SMELLS = {"long-method": "method", "god-class": "class", "data-class": "class", "feature-envy": "method"}
+
+
+class Code(NamedTuple):
+    source: bytes
+    # Of the method or class within `source`.
+    span: range
+    metrics: MethodMetrics | ClassMetrics
+
+
+class Sample(NamedTuple):
+    id: str
+    repo: str
+    code: Code
+    # The majority's label; on the test split, the paper's where it has one.
+    is_smelly: bool
+    # The share of its reviews that saw the smell.
+    agreement: float
+    fold: int
+    # In the paper's test split, for any smell.
+    is_test: bool
+
+
+def read_samples(labels: Path, clones: Path) -> dict[str, list[Sample]]:
+    """By rule. Samples whose text is in none of the clones are left out."""
+    with labels.open(newline="", encoding="utf-8") as opened:
+        rows = list(csv.DictReader(opened))
+    tested = {row["sample_id"] for row in rows if row["split_kovacevic"] == "test"}
+    codes = dict(_measured(list({row["sample_id"]: row for row in rows if row["text_repo"]}.values()), clones))
+    samples: dict[str, list[Sample]] = {rule: [] for rule in SMELLS}
+    for row in rows:
+        if code := codes.get(row["sample_id"]):
+            is_test, reviews = row["sample_id"] in tested, row["reviews"].split(";")
+            label = (is_test and row["label_kovacevic"]) or row["label_majority"]
+            agreement = sum(not review.endswith(":none") for review in reviews) / len(reviews)
+            samples[row["smell"].replace("_", "-")].append(
+                Sample(row["sample_id"], row["repo"], code, label == "1", agreement, int(row["fold_by_repo"]), is_test)
+            )
+    return samples
+
+
+def _measured(rows: list[dict[str, str]], clones: Path) -> Iterator[tuple[str, Code]]:
+    for name, group in groupby(sorted(rows, key=lambda row: row["text_repo"]), lambda row: row["text_repo"]):
+        if not (clones / name).exists():
+            print(f"{name} is not in {clones}; left out", file=sys.stderr)
+            continue
+        with Repository(clones / name) as repository:
+            tables: dict[str, dict[str, str]] = {}
+            for row in group:
+                path = row["text_path"]
+                if path.endswith(".csv"):
+                    if path not in tables:
+                        tables[path] = _methods_table(repository.read(f"HEAD:{path}") or b"")
+                    source, line = f"class Sample {{\n{tables[path].get(row['sample_id'])}\n}}".encode(), 2
+                else:
+                    source = repository.read(path if ":" in path else f"HEAD:{path}") or b""
+                    line = int(row["start_line"])
+                if code := _measure(source.removeprefix(BOM_UTF8), line, row):
+                    yield row["sample_id"], code
+
+
+def _methods_table(content: bytes) -> dict[str, str]:
+    csv.field_size_limit(max(len(content), csv.field_size_limit()))
+    rows = csv.DictReader(io.StringIO(content.decode(errors="replace"), newline=""))
+    return {row["sample_id"]: row["method"] for row in rows}
+
+
+def _measure(source: bytes, line: int, row: dict[str, str]) -> Code | None:
+    file = JavaFile(source)
+    is_class = SMELLS[row["smell"].replace("_", "-")] == "class"
+
+    def distance(member: Member) -> int:
+        return abs(file.line_of(member.span.start) - line)
+
+    if is_class:
+        name = row["code_name"].strip().rpartition(".")[2]
+        fitting = [it for it in file.members if it.kind == "class" and it.name == name]
+    else:
+        fitting = [it for it in file.members if it.kind in ("method", "constructor")]
+    if not fitting:
+        return None
+    member, bodies = min(fitting, key=distance), Bodies(file)
+    metrics = measure_class(bodies, member) if is_class else measure_method(file, member, bodies.of(member))
+    return Code(source, member.span, metrics)
