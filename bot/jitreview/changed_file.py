@@ -1,7 +1,7 @@
 """A file of a change, parsed: its added lines, and its touched members in their old and new form."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from jitreview.changes.change import FileChange
@@ -19,7 +19,9 @@ class MemberChange(NamedTuple):
 
 
 class ChangedFile:
-    def __init__(self, change: FileChange) -> None:
+    def __init__(self, change: FileChange, whole_change: Sequence[FileChange] = ()) -> None:
+        # Code may have come from another of these files.
+        self.whole_change = whole_change or [change]
         self.path, self.old_path, self.hunks = change.path, change.old_path, change.hunks
         self.old, self.new = JavaFile(change.old), JavaFile(change.new)
         self._added = [line for hunk in self.hunks for line in hunk.added]

@@ -4,4 +4,11 @@
 RANKING = "ranking"
 
 # Each rule, with the sentence that reports introduce it by.
-RULES: dict[str, str] = {}
+RULES: dict[str, str] = {
+    "long-method": "A method that does many things is hard to read, to test and to change.",
+    "god-class": "A class that does many jobs is touched by every change, and understood by nobody.",
+    "data-class": "Where a class only holds data, the rules for that data end up scattered over its users.",
+    "feature-envy": "A method that lives on another class's data has to change whenever that class does.",
+}
+# Too often wrong to speak unasked. The `enable` setting and `--only` switch them on.
+OFF_BY_DEFAULT = ("feature-envy",)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from jitreview.changes.git import Repository
 from jitreview.errors import UsageError
 from jitreview.results import Finding
-from jitreview.rules import RANKING, RULES
+from jitreview.rules import OFF_BY_DEFAULT, RANKING, RULES
 
 SETTINGS_FILE = ".jitreview.toml"
 FAIL_LEVELS = ("never", "inline", "summary", "any")
@@ -17,19 +17,20 @@ class Settings(NamedTuple):
     exclude: tuple[str, ...] = ()
     include: tuple[str, ...] = ()
     disable: tuple[str, ...] = ()
+    enable: tuple[str, ...] = ()
     fail_on: tuple[str, ...] = ()
     max_comments: int = 5
     show_lines: int = 3
 
     def runs(self, rule: str) -> bool:
-        return rule not in self.disable
+        return rule not in self.disable and (rule not in OFF_BY_DEFAULT or rule in self.enable)
 
     def fails_on(self, finding: Finding) -> bool:
         # A level includes the levels above it, so `summary` and `any` take every finding.
         return not {"any", "summary", finding.placement, finding.rule}.isdisjoint(self.fail_on)
 
 
-_CHOICES = {"disable": (RANKING, *RULES), "fail_on": (*FAIL_LEVELS, *RULES)}
+_CHOICES = {"disable": (RANKING, *RULES), "enable": tuple(RULES), "fail_on": (*FAIL_LEVELS, *RULES)}
 
 
 def matches(path: str, patterns: Iterable[str]) -> bool:

@@ -140,8 +140,7 @@ class LineNetwork(nn.Module):
 
         `spellings` has a row for each candidate, and `words` indexes it. The rest is one row a window.
         """
-        pieces = functional.embedding(spellings, self.piece_table) * (spellings > 0).unsqueeze(-1)
-        candidates = norm((pieces * self.slot_gains).sum(1))
+        candidates = self._spell(spellings)
         word_vectors = functional.embedding(words, candidates)
         glue_vectors = functional.embedding(glue, self.glue_table)
         forwards, backwards = self._read(word_vectors + glue_vectors)
@@ -166,6 +165,15 @@ class LineNetwork(nn.Module):
         count = word_questions.shape[1]
         word_odds = self._choose_word(x[:, :count], candidates, memory, mask[:, :count], words)
         return word_odds, self.glue_head(x[:, count:]).float().softmax(-1)
+
+    def states(self, spellings: Tensor, glue: Tensor) -> Tensor:
+        """What each word of one window means in its place, read from both sides."""
+        inputs = self._spell(spellings) + functional.embedding(glue, self.glue_table)
+        return torch.cat(self._read(inputs[None]), -1)[0]
+
+    def _spell(self, spellings: Tensor) -> Tensor:
+        pieces = functional.embedding(spellings, self.piece_table) * (spellings > 0).unsqueeze(-1)
+        return norm((pieces * self.slot_gains).sum(1))
 
     def _read(self, x: Tensor) -> tuple[Tensor, Tensor]:
         windows, length = x.shape[:2]

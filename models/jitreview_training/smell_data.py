@@ -12,9 +12,15 @@ from typing import NamedTuple
 from jitreview.changes.git import Repository
 from jitreview.java.class_metrics import ClassMetrics, measure_class
 from jitreview.java.file import JavaFile
-from jitreview.java.lowering import Bodies
 from jitreview.java.members import Member
 from jitreview.java.metrics import MethodMetrics, measure_method
+from jitreview.smells.exemptions import (
+    data_class_exemption,
+    envy_exemption,
+    god_class_exemption,
+    method_exemption,
+)
+from jitreview.smells.version import Version
 
 SMELLS = {"long-method": "method", "god-class": "class", "data-class": "class", "feature-envy": "method"}
 
@@ -24,6 +30,8 @@ class Code(NamedTuple):
     # Of the method or class within `source`.
     span: range
     metrics: MethodMetrics | ClassMetrics
+    # The rules that would let it pass whatever its metrics say.
+    exempt_from: set[str]
 
 
 class Sample(NamedTuple):
@@ -44,7 +52,9 @@ def read_samples(labels: Path, clones: Path) -> dict[str, list[Sample]]:
     with labels.open(newline="", encoding="utf-8") as opened:
         rows = list(csv.DictReader(opened))
     tested = {row["sample_id"] for row in rows if row["split_kovacevic"] == "test"}
-    codes = dict(_measured(list({row["sample_id"]: row for row in rows if row["text_repo"]}.values()), clones))
+    codes = dict(
+        _measured(list({row["sample_id"]: row for row in rows if row["text_repo"]}.values()), clones)
+    )
     samples: dict[str, list[Sample]] = {rule: [] for rule in SMELLS}
     for row in rows:
         if code := codes.get(row["sample_id"]):
@@ -52,7 +62,15 @@ def read_samples(labels: Path, clones: Path) -> dict[str, list[Sample]]:
             label = (is_test and row["label_kovacevic"]) or row["label_majority"]
             agreement = sum(not review.endswith(":none") for review in reviews) / len(reviews)
             samples[row["smell"].replace("_", "-")].append(
-                Sample(row["sample_id"], row["repo"], code, label == "1", agreement, int(row["fold_by_repo"]), is_test)
+                Sample(
+                    row["sample_id"],
+                    row["repo"],
+                    code,
+                    label == "1",
+                    agreement,
+                    int(row["fold_by_repo"]),
+                    is_test,
+                )
             )
     return samples
 
@@ -97,6 +115,15 @@ def _measure(source: bytes, line: int, row: dict[str, str]) -> Code | None:
         fitting = [it for it in file.members if it.kind in ("method", "constructor")]
     if not fitting:
         return None
-    member, bodies = min(fitting, key=distance), Bodies(file)
-    metrics = measure_class(bodies, member) if is_class else measure_method(file, member, bodies.of(member))
-    return Code(source, member.span, metrics)
+    version = Version(file, min(fitting, key=distance))
+    metrics: MethodMetrics | ClassMetrics
+    if is_class:
+        metrics = measure_class(version.bodies, version.member)
+        reasons = {
+            "god-class": god_class_exemption(version),
+            "data-class": data_class_exemption(version, row["path"]),
+        }
+    else:
+        metrics = measure_method(file, version.member, version.bodies.of(version.member))
+        reasons = {"long-method": method_exemption(version), "feature-envy": envy_exemption(version)}
+    return Code(source, version.member.span, metrics, {rule for rule, reason in reasons.items() if reason})

@@ -13,7 +13,8 @@ def with_options(settings: Settings, options: Namespace) -> Settings:
     """The command line outranks the settings file."""
     if options.only is not None:
         only = choose("--only", options.only, "disable")
-        settings = settings._replace(disable=tuple(rule for rule in (RANKING, *RULES) if rule not in only))
+        others = tuple(rule for rule in (RANKING, *RULES) if rule not in only)
+        settings = settings._replace(disable=others, enable=only)
     if vars(options).get("fail_on") is not None:
         settings = settings._replace(fail_on=choose("--fail-on", options.fail_on, "fail_on"))
     return settings

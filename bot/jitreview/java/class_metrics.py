@@ -10,6 +10,7 @@ from jitreview.java.metrics import accesses_of, complexity_of
 from jitreview.java.statements import Body
 
 OBJECT_METHODS = ("equals", "hashCode", "toString", "clone")
+_INTERFACES = ("interface", "annotation")
 
 
 class ClassMetrics(NamedTuple):
@@ -57,6 +58,17 @@ def accessed_field(body: Body) -> tuple[str, bytes] | None:
     return None
 
 
+def state_of(bodies: Bodies, member: Member) -> set[bytes]:
+    """The fields of a class that are not constants."""
+    file = bodies.outline.file
+    return {
+        name
+        for name, field in bodies.outline.fields(member.symbol).items()
+        if form_of(member) not in _INTERFACES and not field.is_enum_constant
+        if not (field.member and {b"static", b"final"} <= modifiers(file, field.member))
+    }
+
+
 def _cohesion(uses: list[set[bytes]], fields: int) -> tuple[float, float]:
     """TCC and LCOM5, given the fields that each method uses."""
     if len(uses) < 2 or not fields:
@@ -77,16 +89,10 @@ def _cohesion(uses: list[set[bytes]], fields: int) -> tuple[float, float]:
 
 def measure_class(bodies: Bodies, member: Member) -> ClassMetrics:
     file, members = bodies.outline.file, bodies.outline.members.get(member.symbol, [])
-    is_interface = form_of(member) in ("interface", "annotation")
     declared = bodies.outline.fields(member.symbol)
-    flags = {name: modifiers(file, field.member) if field.member else set() for name, field in declared.items()}
-    constants = {
-        name
-        for name, field in declared.items()
-        if is_interface or {b"static", b"final"} <= flags[name] or field.is_enum_constant
-    }
-    state = declared.keys() - constants
-    public = {name for name in state if b"public" in flags[name]}
+    state = state_of(bodies, member)
+    owners = [declared[name].member for name in state]
+    public = {name for name, it in zip(state, owners, strict=True) if it and b"public" in modifiers(file, it)}
 
     methods = [it for it in members if it.kind == "method"]
     constructors = [it for it in members if it.kind == "constructor"]
@@ -110,7 +116,7 @@ def measure_class(bodies: Bodies, member: Member) -> ClassMetrics:
         words=size.words,
         methods=len(code),
         fields=len(declared),
-        constants=len(constants),
+        constants=len(declared) - len(state),
         public_fields=len(public),
         constructors=len(constructors),
         nested_classes=sum(it.kind == "class" for it in members),
@@ -130,7 +136,7 @@ def measure_class(bodies: Bodies, member: Member) -> ClassMetrics:
         lack_of_cohesion=lack,
         accessor_share=len(verbs) / max(len(methods), 1),
         exposed_share=len(state & (public | {role[1] for role in roles if role})) / max(len(state), 1),
-        is_interface=int(is_interface),
+        is_interface=int(form_of(member) in _INTERFACES),
         is_enum=int(form_of(member) == "enum"),
         is_abstract=int(b"abstract" in modifiers(file, member)),
         extends=len(supertypes(file, member, "extends")),

@@ -49,5 +49,9 @@ def name_span(member: Member) -> range:
     return range(*(member.node.child_by_field_name("name") or member.node.children[0]).byte_range)
 
 
+def is_compact(member: Member) -> bool:
+    return member.node.type == "compact_constructor_declaration"
+
+
 def has_body(member: Member) -> bool:
     return member.kind in ("method", "constructor") and member.node.child_by_field_name("body") is not None

@@ -71,7 +71,7 @@ def _post_dominators(body: Body) -> list[int]:
     return meets
 
 
-def data_dependences(body: Body) -> list[list[int]]:
+def data_dependences(body: Body, most_definitions: int = MOST_DEFINITIONS) -> list[list[int]]:
     """By reaching definitions, held as one bit for each statement that assigns a variable."""
     temporaries: dict[Value, list[int]] = defaultdict(list)
     variables: dict[Value, int] = defaultdict(int)
@@ -103,7 +103,7 @@ def data_dependences(body: Body) -> list[list[int]]:
         for operand in statement.operands:
             sources.update(temporaries.get(operand, ()))
             found = visible & variables.get(operand, 0)
-            for _ in range(min(found.bit_count(), MOST_DEFINITIONS)):
+            for _ in range(min(found.bit_count(), most_definitions)):
                 latest = found.bit_length() - 1
                 sources.add(definitions[latest])
                 found ^= 1 << latest

@@ -1,8 +1,18 @@
 """Code inside a message."""
 
+from collections.abc import Sequence
+
 _LONGEST = 60
+_MOST_LISTED = 3
 
 
-def quote(code: bytes) -> str:
+def quote(code: bytes, longest: int = _LONGEST) -> str:
     shown = b" ".join(code.split()).decode(errors="replace").replace("`", "'")
-    return f"`{shown if len(shown) <= _LONGEST else shown[: _LONGEST - 3] + '...'}`"
+    return f"`{shown if len(shown) <= longest else shown[: longest - 3] + '...'}`"
+
+
+def quote_some(names: Sequence[bytes]) -> str:
+    """The first few, and how many more there are."""
+    distinct = list(dict.fromkeys(names))
+    more = len(distinct) - _MOST_LISTED
+    return ", ".join(map(quote, distinct[:_MOST_LISTED])) + (f" and {more} more" if more > 0 else "")

@@ -1,0 +1,42 @@
+"""A class that lays its fields open and does nothing with them, and that nothing marks as meant to."""
+
+from collections.abc import Iterator
+
+from jitreview.changed_file import ChangedFile
+from jitreview.reading import Reading
+from jitreview.results import Finding
+from jitreview.slips.quoting import quote
+from jitreview.smells.survey import Smell, introduced
+from jitreview.smells.version import Version
+
+
+def _loses_methods(old: Version, new: Version) -> bool:
+    """One more getter turns no class into a data class. Taking its behaviour away does."""
+
+    def behaviour(version: Version) -> int:
+        members, prefix = version.file.members, version.member.symbol + "."
+        methods = [it.name for it in members if it.kind == "method" and it.symbol == prefix + it.name]
+        return sum(not name.startswith(("get", "set", "is")) for name in methods)
+
+    return behaviour(new) < behaviour(old)
+
+
+DATA_CLASS = Smell(
+    "data-class", is_of_classes=True, least_lines=4, creates=_loses_methods, worsens=lambda old, new: False
+)
+
+
+def check(file: ChangedFile, reading: Reading) -> Iterator[Finding]:
+    for case in introduced(DATA_CLASS, file):
+        from jitreview.smells.exemptions import data_class_exemption
+
+        if data_class_exemption(case.new, file.path):
+            continue
+        verb = "is left with" if case.old else "holds"
+        yield case.finding(
+            f"{quote(case.new.member.name.encode())} {verb} data that others can change, and little else: "
+            f"fields {case.move('fields')}, setters {case.move('setters')}, "
+            f"working methods {case.move('working_methods')}. "
+            "Move the code that works on this data into it, or make it a record.",
+            has_way_out=False,
+        )

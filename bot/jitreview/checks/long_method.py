@@ -1,0 +1,50 @@
+"""A method that the change makes too long to take in, with the block that is best moved out of it."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from jitreview.changed_file import ChangedFile
+from jitreview.reading import Reading
+from jitreview.results import Finding
+from jitreview.slips.quoting import quote
+from jitreview.smells.survey import Case, Growth, Smell, introduced
+
+if TYPE_CHECKING:
+    from jitreview.smells.extraction import Extraction
+
+LONG_METHOD = Smell(
+    "long-method",
+    is_of_classes=False,
+    least_lines=12,
+    creates=Growth(lines=5, share=0.2, always=30).is_reached,
+    worsens=Growth(lines=15, share=0.3, always=30).is_reached,
+)
+
+
+def check(file: ChangedFile, reading: Reading) -> Iterator[Finding]:
+    for case in introduced(LONG_METHOD, file):
+        from jitreview.smells.exemptions import method_exemption
+        from jitreview.smells.extraction import best_extraction
+
+        if method_exemption(case.new):
+            continue
+        verb = "grew from" if case.old else "has"
+        message = (
+            f"{quote(case.new.member.name.encode())} {verb} {case.move('code_lines')} lines, "
+            f"complexity {case.move('complexity')}."
+        )
+        if extraction := best_extraction(case.new.bodies, case.new.member):
+            yield case.finding(f"{message} {_advice(case, extraction)}", True, [case.place(extraction.span)])
+        else:
+            yield case.finding(f"{message} No block can be moved out as it stands.", False)
+
+
+def _advice(case: Case, extraction: "Extraction") -> str:
+    from jitreview.smells.extraction import block_name
+
+    place, name = case.place(extraction.span), block_name(extraction)
+    while any(member.name.encode() == name for member in case.new.file.members):
+        name += b"Part"
+    call = b"%b(%b)" % (name, b", ".join(value.text for value in extraction.parameters))
+    result = f", which returns {quote(extraction.result.text)}" if extraction.result else ""
+    return f"Lines {place.line}-{place.end_line} could become {quote(call, longest=160)}{result}."

@@ -1,0 +1,1 @@
+"""What the four smell rules share."""

@@ -1,0 +1,102 @@
+"""Code that looks like a smell by its metrics and is none. Each function gives the reason, if any."""
+
+import re
+
+from jitreview.java.class_metrics import OBJECT_METHODS
+from jitreview.java.declarations import form_of, modifiers, supertypes
+from jitreview.java.outline import STRING
+from jitreview.smells.version import Version
+
+_TEST_ANNOTATION = re.compile(rb"@(?:\w*Test|TestFactory|(?:Before|After)(?:Each|All|Class)|Benchmark)")
+_ENTITY_ANNOTATIONS = {b"@Entity", b"@Embeddable", b"@MappedSuperclass", b"@Table", b"@Document"}
+_CARRIER_NAME = re.compile(
+    r"(?:D[Tt][Oo]|[VBPD]O|Pojo|Bean|Entity|Model|Record|Row|Request|Response|Re[qs]p?|Reply|Result|Message|Event"
+    r"|Command|Payload|Data|Info|Details?|Params?|Parameters|Arg(?:ument)?s|Options|Settings|Properties|Config"
+    r"|Configuration|Metadata|Context|Holder|Entry|Key|Form|View|Spec|Stats|Input|Output|Exception|Error)\d*$"
+)
+_CARRIER_PACKAGE = re.compile(r"/(?:dtos?|vo|pojos?|beans?|entity|entities|models?|domain|schema|config)/")
+_TRANSLATOR_NAME = re.compile(
+    r"(?:Mapper|Converter|Adapter|[sS]erializer|Visitor|Builder|Factory)\."
+    r"|\.(?:to|from|map|convert|copy|visit)(?![a-z])"
+)
+_HARMLESS_ANNOTATIONS = {
+    b"@Override",
+    b"@Deprecated",
+    b"@SuppressWarnings",
+    b"@Nullable",
+    b"@Nonnull",
+    b"@NonNull",
+}
+
+
+def method_exemption(method: Version) -> str | None:
+    if any(map(_TEST_ANNOTATION.fullmatch, modifiers(*method))):
+        return "test"
+    if method.member.name in OBJECT_METHODS:
+        return "one line a field"
+    return "flat table" if _is_flat(method) else None
+
+
+def _is_flat(method: Version) -> bool:
+    """A list of entries, settings or cases: long, but read one line at a time."""
+    metrics, statements = method.metrics, method.bodies.of(method.member).statements
+    decisions = max(0, metrics["complexity"] - 1 - metrics["cases"])
+    sums = sum(it.kind == "binary" and it.type != STRING for it in statements)
+    assignments = sum(bool(it.target and it.target.kind == "local") for it in statements)
+    logic = 2 * decisions + metrics["loops"] + sums + max(0, assignments - metrics["cases"])
+    return logic <= 1 + metrics["code_lines"] / 10
+
+
+def envy_exemption(method: Version) -> str | None:
+    if method.member.kind == "constructor" or b"@Override" in modifiers(*method):
+        return "cannot be moved"
+    if _TRANSLATOR_NAME.search(method.member.symbol):
+        return "translates between classes"
+    return method_exemption(method)
+
+
+def _class_exemption(subject: Version) -> str | None:
+    if form_of(subject.member) in ("record", "annotation"):
+        return "record"
+    if modifiers(*subject) & _ENTITY_ANNOTATIONS:
+        return "entity"
+    if (
+        subject.member.name.endswith("Builder")
+        and subject.metrics["complexity"] < 3 * subject.metrics["methods"]
+    ):
+        return "builder"
+    return None
+
+
+def god_class_exemption(subject: Version) -> str | None:
+    metrics = subject.metrics
+    # Constants, accessors, one-line delegates, or a mere home for nested classes.
+    is_plain = (
+        metrics["complexity"] - metrics["methods"] < 10
+        and metrics["working_operations"] < 10 * metrics["methods"]
+    )
+    return _class_exemption(subject) or (
+        "little logic" if is_plain or metrics["working_methods"] < 5 else None
+    )
+
+
+def data_class_exemption(subject: Version, path: str) -> str | None:
+    (file, member), metrics = subject, subject.metrics
+    if reason := _class_exemption(subject):
+        return reason
+    if _CARRIER_NAME.search(member.name) or _CARRIER_PACKAGE.search("/" + path):
+        return "named as a carrier of data"
+    positions = file.words_in(member.span)
+    annotations = {
+        word for word in file.words.text[positions.start : positions.stop] if word.startswith(b"@")
+    }
+    if annotations - _HARMLESS_ANNOTATIONS or b"Serializable" in supertypes(file, member, "implements"):
+        return "bound by a framework"
+    if form_of(member) != "class" or metrics["extends"] or metrics["implements"]:
+        return "part of a hierarchy"
+    if "." in member.symbol and b"public" not in modifiers(file, member):
+        return "private to its outer class"
+    if not metrics["setters"] and not metrics["public_fields"]:
+        return "immutable value"
+    open_parts = metrics["getters"] + metrics["setters"] + metrics["public_fields"]
+    return "has behaviour" if 4 * metrics["working_methods"] > open_parts else None

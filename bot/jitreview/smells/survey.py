@@ -1,0 +1,127 @@
+"""Sets the methods and classes that a change touches against what they were before."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from jitreview.changed_file import ChangedFile, MemberChange
+from jitreview.checks.fingerprint import fingerprint
+from jitreview.java.declarations import has_body, name_span, size_of
+from jitreview.java.members import Member, parameter_types
+from jitreview.paths import is_test
+from jitreview.results import Finding, Location
+from jitreview.smells.classifier import shipped_classifier
+from jitreview.smells.version import Version
+
+MOST_CONFIDENCE = 0.99
+
+
+class Growth(NamedTuple):
+    """Enough lines to count: at least `lines` and `share` of the old size, or `always` at any size."""
+
+    lines: int
+    share: float
+    always: int
+
+    def is_reached(self, old: Version, new: Version) -> bool:
+        before, after = (size_of(it.file, it.member.span) for it in (old, new))
+        # Wrapping lines adds no words.
+        grown = min(after.code_lines - before.code_lines, after.code_lines * (1 - before.words / after.words))
+        return grown >= min(max(self.lines, self.share * before.code_lines), self.always)
+
+
+class Smell(NamedTuple):
+    rule: str
+    is_of_classes: bool
+    # Nothing shorter is measured.
+    least_lines: int
+    # Whether a change did enough to be blamed for a smell that was not there, and for one that was.
+    creates: Callable[[Version, Version], bool]
+    worsens: Callable[[Version, Version], bool]
+
+
+class Case(NamedTuple):
+    """A smell that the change brought in or made clearly worse."""
+
+    rule: str
+    file: ChangedFile
+    old: Version | None
+    new: Version
+    probability: float
+
+    def move(self, metric: str) -> str:
+        """`31 to 74`, or `74` where there is nothing to compare with."""
+        values = (f"{version.metrics[metric]:,.0f}" for version in (self.old, self.new) if version)
+        return " to ".join(dict.fromkeys(values))
+
+    def place(self, span: range) -> Location:
+        lines = self.file.new.lines_of(span)
+        return Location(self.file.path, lines[0], lines[-1])
+
+    def finding(self, message: str, has_way_out: bool, related: Sequence[Location] = ()) -> Finding:
+        (new, member), name = self.new, name_span(self.new.member)
+        line = _anchor(self.file, member)
+        assert line is not None
+        is_inline = has_way_out and shipped_classifier(self.rule).is_precise(self.probability)
+        return Finding(
+            self.rule,
+            self.file.path,
+            line,
+            new.lines_of(member.span)[-1],
+            member.symbol,
+            min(self.probability, MOST_CONFIDENCE),
+            "inline" if is_inline else "summary",
+            message,
+            new.excerpt(line, name if line == new.line_of(name.start) else None),
+            fingerprint(
+                self.rule, self.file.path, member.symbol, b",".join(parameter_types(member, new.code))
+            ),
+            related=tuple(related),
+        )
+
+
+def introduced(smell: Smell, file: ChangedFile) -> Iterator[Case]:
+    """Cheap questions come first: for most commits nothing is measured, and no classifier is loaded."""
+    if not file.added_lines or is_test(file.path):
+        return
+    for old_member, member in _touched(file):
+        if not member or not (member.kind == "class" if smell.is_of_classes else has_body(member)):
+            continue
+        old, new = old_member and Version(file.old, old_member), Version(file.new, member)
+        if size_of(file.new, member.span).code_lines < smell.least_lines or _anchor(file, member) is None:
+            continue
+        if (old and not smell.creates(old, new)) or not _smells(smell, new):
+            continue
+        if old and not _is_to_blame(smell, old, new):
+            continue
+        from jitreview.smells.origins import origin_of
+
+        if origin := origin_of(new, file.whole_change):
+            old = origin
+            if not _is_to_blame(smell, old, new):
+                continue
+        yield Case(smell.rule, file, old, new, shipped_classifier(smell.rule).probability(new.metrics))
+
+
+def _smells(smell: Smell, version: Version) -> bool:
+    classifier = shipped_classifier(smell.rule)
+    return classifier.probability(version.metrics) >= classifier.summary_probability
+
+
+def _is_to_blame(smell: Smell, old: Version, new: Version) -> bool:
+    return smell.worsens(old, new) or (smell.creates(old, new) and not _smells(smell, old))
+
+
+def _anchor(file: ChangedFile, member: Member) -> int | None:
+    """The first added line from the member's name on."""
+    following = file.added_lines[bisect_left(file.added_lines, file.new.line_of(name_span(member).start)) :][
+        :1
+    ]
+    return following[0] if following and following[0] in file.new.lines_of(member.span) else None
+
+
+# The four rules ask about the same few files in turn.
+@lru_cache(maxsize=8)
+def _touched(file: ChangedFile) -> list[MemberChange]:
+    return file.touched_members()
