@@ -1,10 +1,10 @@
 """A file of a change, parsed: its added lines, and its touched members in their old and new form."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator
 from typing import NamedTuple
 
-from jitreview.changes.change import FileChange
+from jitreview.changes.change import Change, FileChange
 from jitreview.java.file import JavaFile
 from jitreview.java.members import Member, parameter_types, text_of
 from jitreview.java.words import without_layout
@@ -19,9 +19,10 @@ class MemberChange(NamedTuple):
 
 
 class ChangedFile:
-    def __init__(self, change: FileChange, whole_change: Sequence[FileChange] = ()) -> None:
+    def __init__(self, change: FileChange, whole: Change | None = None) -> None:
         # Code may have come from another of these files.
-        self.whole_change = whole_change or [change]
+        self.all_changes = whole.files if whole else [change]
+        self.is_scanned = bool(whole and whole.is_scan)
         self.path, self.old_path, self.hunks = change.path, change.old_path, change.hunks
         self.old, self.new = JavaFile(change.old), JavaFile(change.new)
         self._added = [line for hunk in self.hunks for line in hunk.added]

@@ -34,7 +34,7 @@ def review(change: Change, settings: Settings, *, progress: bool = False) -> Rev
     files, skipped = triage(change, settings)
     pool = ThreadPoolExecutor(FILES_AT_ONCE)
     try:
-        results = pool.map(lambda file: _review_file(file, change.files, settings), files)
+        results = pool.map(lambda file: _review_file(file, change, settings), files)
         parts = list(with_progress(results, len(files), "file") if progress else results)
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
@@ -52,9 +52,9 @@ def review(change: Change, settings: Settings, *, progress: bool = False) -> Rev
     )
 
 
-def _review_file(change: FileChange, whole_change: Sequence[FileChange], settings: Settings) -> _FileReview:
+def _review_file(change: FileChange, whole: Change, settings: Settings) -> _FileReview:
     try:
-        file = ChangedFile(change, whole_change)
+        file = ChangedFile(change, whole)
         reading = Reading(file)
         suppressions = Suppressions(file.new)
         unranked = {line for line in file.added_lines if suppressions.cover(RANKING, line)}

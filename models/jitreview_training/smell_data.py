@@ -29,6 +29,7 @@ class Code(NamedTuple):
     source: bytes
     # Of the method or class within `source`.
     span: range
+    name: str
     metrics: MethodMetrics | ClassMetrics
     # The rules that would let it pass whatever its metrics say.
     exempt_from: set[str]
@@ -40,9 +41,10 @@ class Sample(NamedTuple):
     code: Code
     # The majority's label; on the test split, the paper's where it has one.
     is_smelly: bool
-    # The share of its reviews that saw the smell.
-    agreement: float
+    # For each of its reviewers, whether they saw the smell.
+    reviews: dict[str, bool]
     fold: int
+    is_exempt: bool
     # In the paper's test split, for any smell.
     is_test: bool
 
@@ -58,21 +60,24 @@ def read_samples(labels: Path, clones: Path) -> dict[str, list[Sample]]:
     samples: dict[str, list[Sample]] = {rule: [] for rule in SMELLS}
     for row in rows:
         if code := codes.get(row["sample_id"]):
-            is_test, reviews = row["sample_id"] in tested, row["reviews"].split(";")
-            label = (is_test and row["label_kovacevic"]) or row["label_majority"]
-            agreement = sum(not review.endswith(":none") for review in reviews) / len(reviews)
-            samples[row["smell"].replace("_", "-")].append(
-                Sample(
-                    row["sample_id"],
-                    row["repo"],
-                    code,
-                    label == "1",
-                    agreement,
-                    int(row["fold_by_repo"]),
-                    is_test,
-                )
+            rule, is_test = _rule_of(row), row["sample_id"] in tested
+            reviews = (review.split(":") for review in row["reviews"].split(";"))
+            sample = Sample(
+                id=row["sample_id"],
+                repo=row["repo"],
+                code=code,
+                is_smelly=((is_test and row["label_kovacevic"]) or row["label_majority"]) == "1",
+                reviews={reviewer: severity != "none" for reviewer, severity in reviews},
+                fold=int(row["fold_by_repo"]),
+                is_exempt=rule in code.exempt_from,
+                is_test=is_test,
             )
+            samples[rule].append(sample)
     return samples
+
+
+def _rule_of(row: dict[str, str]) -> str:
+    return row["smell"].replace("_", "-")
 
 
 def _measured(rows: list[dict[str, str]], clones: Path) -> Iterator[tuple[str, Code]]:
@@ -103,7 +108,7 @@ def _methods_table(content: bytes) -> dict[str, str]:
 
 def _measure(source: bytes, line: int, row: dict[str, str]) -> Code | None:
     file = JavaFile(source)
-    is_class = SMELLS[row["smell"].replace("_", "-")] == "class"
+    is_class = SMELLS[_rule_of(row)] == "class"
 
     def distance(member: Member) -> int:
         return abs(file.line_of(member.span.start) - line)
@@ -126,4 +131,10 @@ def _measure(source: bytes, line: int, row: dict[str, str]) -> Code | None:
     else:
         metrics = measure_method(file, version.member, version.bodies.of(version.member))
         reasons = {"long-method": method_exemption(version), "feature-envy": envy_exemption(version)}
-    return Code(source, version.member.span, metrics, {rule for rule, reason in reasons.items() if reason})
+    return Code(
+        source,
+        version.member.span,
+        version.member.name,
+        metrics,
+        {rule for rule, reason in reasons.items() if reason},
+    )

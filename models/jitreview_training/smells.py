@@ -12,27 +12,36 @@ from jitreview.smells.classifier import SMELLS_FILE, Classifier
 from jitreview_training.smell_data import Sample, read_samples
 from jitreview_training.smell_heuristics import Array
 
-RIDGE = 10.0
+RIDGE = 40.0
 INLINE_PRECISION = 0.8
+# MLCQ counts a minor smell as a smell, and a comment has to be worth more than that.
+LEAST_INLINE_PROBABILITY = 0.95
 
 Scorer = Callable[[Array], Array]
-# From features and targets between 0 and 1, to a function that gives log-odds.
-Learner = Callable[[Array, Array], Scorer]
 
 
 class Table(NamedTuple):
     features: Array
     labels: Array
-    agreement: Array
     folds: Array
+    exempt: Array
+    # A column for each reviewer: 1 for a smell, 0 for none, NaN if they did not see the sample.
+    reviews: Array
 
     @classmethod
     def of(cls, samples: Sequence[Sample]) -> Self:
-        columns = np.array([(it.is_smelly, it.agreement, it.fold) for it in samples], float).T
-        return cls(np.log1p(np.array([it.code.metrics for it in samples], float)), *columns)
+        labels, folds, exempt = np.array([(it.is_smelly, it.fold, it.is_exempt) for it in samples], float).T
+        reviewers = sorted({reviewer for it in samples for reviewer in it.reviews})
+        reviews = np.array([[it.reviews.get(name, np.nan) for name in reviewers] for it in samples], float)
+        return cls(
+            np.log1p(np.array([it.code.metrics for it in samples], float)), labels, folds, exempt, reviews
+        )
 
     def rows(self, chosen: Array) -> "Table":
         return Table(*(column[chosen.astype(bool)] for column in self))
+
+
+Learner = Callable[[Table], Scorer]
 
 
 class Linear(NamedTuple):
@@ -62,13 +71,21 @@ def logistic(features: Array, targets: Array, ridge: float = RIDGE) -> Linear:
     return Linear(weights[:-1] / spread, float(weights[-1] - weights[:-1] @ (mean / spread)))
 
 
+def learn_from_reviews(table: Table) -> Linear:
+    """Some reviewers see smells everywhere. Each gets a bias in training, which keeps that out of the weights."""
+    samples, reviewers = np.nonzero(~np.isnan(table.reviews))
+    inputs = np.column_stack([table.features[samples], np.eye(table.reviews.shape[1])[reviewers]])
+    weights, bias = logistic(inputs, table.reviews[samples, reviewers])
+    count = table.features.shape[1]
+    return Linear(weights[:count], bias + float(weights[count:][reviewers].mean()))
+
+
 def held_out_scores(learn: Learner, table: Table) -> Array:
     """Each sample's score from a model that saw no sample of its repository."""
     scores = np.zeros(len(table.labels))
     for fold in np.unique(table.folds):
         held = table.folds == fold
-        # A sample that two of five reviews flagged teaches more than its label of 0 does.
-        scores[held] = learn(table.features[~held], table.agreement[~held])(table.features[held])
+        scores[held] = learn(table.rows(~held))(table.features[held])
     return scores
 
 
@@ -79,9 +96,12 @@ def _cuts(labels: Array, scores: Array) -> tuple[Array, Array, Array]:
     return scores[order][last], last + 1.0, np.cumsum(labels[order])[last]
 
 
-def best_threshold(labels: Array, scores: Array) -> float:
-    cuts, flagged, right = _cuts(labels, scores)
-    return float(cuts[np.argmax(right / (flagged + labels.sum()))])
+def calibrate(labels: Array, scores: Array) -> tuple[Linear, float]:
+    """Platt's scaling from scores to the odds of a majority, and the probability from which F1 is best."""
+    scaling = logistic(scores[:, None], labels, ridge=0.01)
+    _, flagged, right = _cuts(labels, scores)
+    # For calibrated probabilities that is half the best F1, which is steadier than the cut that reached it.
+    return scaling, float((right / (flagged + labels.sum())).max())
 
 
 def precise_threshold(labels: Array, scores: Array) -> float | None:
@@ -94,17 +114,15 @@ def precise_threshold(labels: Array, scores: Array) -> float | None:
 
 
 def train(table: Table, names: Sequence[str]) -> Classifier:
-    scores = held_out_scores(logistic, table)
-    # Platt's scaling, from the share of reviews to the probability of a majority.
-    calibrated = logistic(scores[:, None], table.labels, ridge=0.01)
-    probabilities, slope = sigmoid(calibrated(scores[:, None])), float(calibrated.weights[0])
-    model, inline = logistic(table.features, table.agreement), precise_threshold(table.labels, probabilities)
-    summary = best_threshold(table.labels, probabilities)
+    scores, model = held_out_scores(learn_from_reviews, table), learn_from_reviews(table)
+    scaling, summary = calibrate(table.labels, scores)
+    slope, reported = float(scaling.weights[0]), table.exempt == 0
+    inline = precise_threshold(table.labels[reported], sigmoid(scaling(scores[reported, None])))
     return Classifier(
         {name: round(slope * weight, 4) for name, weight in zip(names, model.weights.tolist(), strict=True)},
-        round(slope * model.bias + calibrated.bias, 4),
+        round(slope * model.bias + scaling.bias, 4),
         round(summary, 4),
-        None if inline is None else round(max(inline, summary), 4),
+        None if inline is None else round(max(inline, LEAST_INLINE_PROBABILITY), 4),
     )
 
 

@@ -1,4 +1,4 @@
-"""A class that lays its fields open and does nothing with them, and that nothing marks as meant to."""
+"""A class that holds data and does nothing with it, and that nothing marks as meant to."""
 
 from collections.abc import Iterator
 
@@ -22,20 +22,25 @@ def _loses_methods(old: Version, new: Version) -> bool:
 
 
 DATA_CLASS = Smell(
-    "data-class", is_of_classes=True, least_lines=4, creates=_loses_methods, worsens=lambda old, new: False
+    "data-class",
+    is_of_classes=True,
+    least_lines=4,
+    least_probability=0.5,
+    creates=_loses_methods,
+    worsens=lambda old, new: False,
 )
 
 
 def check(file: ChangedFile, reading: Reading) -> Iterator[Finding]:
     for case in introduced(DATA_CLASS, file):
-        from jitreview.smells.exemptions import data_class_exemption
+        from jitreview.smells.exemptions import data_class_excuse, data_class_exemption
 
-        if data_class_exemption(case.new, file.path):
+        if data_class_exemption(case.new, file.path) or (not file.is_scanned and data_class_excuse(case.new)):
             continue
         verb = "is left with" if case.old else "holds"
         yield case.finding(
-            f"{quote(case.new.member.name.encode())} {verb} data that others can change, and little else: "
-            f"fields {case.move('fields')}, setters {case.move('setters')}, "
+            f"{quote(case.new.member.name.encode())} {verb} data and little else: "
+            f"fields {case.move('fields')}, getters {case.move('getters')}, setters {case.move('setters')}, "
             f"working methods {case.move('working_methods')}. "
             "Move the code that works on this data into it, or make it a record.",
             has_way_out=False,

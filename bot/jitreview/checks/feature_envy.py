@@ -12,6 +12,7 @@ FEATURE_ENVY = Smell(
     "feature-envy",
     is_of_classes=False,
     least_lines=4,
+    least_probability=0,
     creates=Growth(lines=3, share=0.2, always=30).is_reached,
     worsens=Growth(lines=10, share=0.5, always=60).is_reached,
 )

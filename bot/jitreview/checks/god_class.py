@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from jitreview.changed_file import ChangedFile
 from jitreview.reading import Reading
 from jitreview.results import Finding
-from jitreview.slips.quoting import quote, quote_some
+from jitreview.slips.quoting import quote_some
 from jitreview.smells.survey import Growth, Smell, introduced
 
 if TYPE_CHECKING:
@@ -16,6 +16,7 @@ GOD_CLASS = Smell(
     "god-class",
     is_of_classes=True,
     least_lines=80,
+    least_probability=0.5,
     creates=Growth(lines=30, share=0.15, always=150).is_reached,
     worsens=Growth(lines=80, share=0.25, always=200).is_reached,
 )
@@ -31,8 +32,7 @@ def check(file: ChangedFile, reading: Reading) -> Iterator[Finding]:
             continue
         groups = groups_of(case.new.bodies, case.new.member)[:MOST_GROUPS]
         message = (
-            f"{quote(case.new.member.name.encode())} {'grew from' if case.old else 'has'} "
-            f"{case.move('code_lines')} lines, methods {case.move('methods')}, fields {case.move('fields')}, "
+            f"{case.headline}, methods {case.move('methods')}, fields {case.move('fields')}, "
             f"complexity {case.move('complexity')}. "
         )
         if groups:

@@ -16,6 +16,7 @@ LONG_METHOD = Smell(
     "long-method",
     is_of_classes=False,
     least_lines=12,
+    least_probability=0.8,
     creates=Growth(lines=5, share=0.2, always=30).is_reached,
     worsens=Growth(lines=15, share=0.3, always=30).is_reached,
 )
@@ -28,15 +29,11 @@ def check(file: ChangedFile, reading: Reading) -> Iterator[Finding]:
 
         if method_exemption(case.new):
             continue
-        verb = "grew from" if case.old else "has"
-        message = (
-            f"{quote(case.new.member.name.encode())} {verb} {case.move('code_lines')} lines, "
-            f"complexity {case.move('complexity')}."
-        )
-        if extraction := best_extraction(case.new.bodies, case.new.member):
+        message = f"{case.headline}, complexity {case.move('complexity')}."
+        if extraction := best_extraction(case.new.bodies, case.new.member, file.added_lines):
             yield case.finding(f"{message} {_advice(case, extraction)}", True, [case.place(extraction.span)])
         else:
-            yield case.finding(f"{message} No block can be moved out as it stands.", False)
+            yield case.finding(f"{message} No block comes out cleanly, so simplify it first.", False)
 
 
 def _advice(case: Case, extraction: "Extraction") -> str:

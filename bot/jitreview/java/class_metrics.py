@@ -3,10 +3,10 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from jitreview.java.declarations import form_of, modifiers, size_of, supertypes
+from jitreview.java.declarations import form_of, modifiers, supertypes
 from jitreview.java.lowering import Bodies
 from jitreview.java.members import Member
-from jitreview.java.metrics import accesses_of, complexity_of
+from jitreview.java.metrics import accesses_of, complexity_of, count_text
 from jitreview.java.statements import Body
 
 OBJECT_METHODS = ("equals", "hashCode", "toString", "clone")
@@ -17,6 +17,12 @@ class ClassMetrics(NamedTuple):
     lines: int
     code_lines: int
     words: int
+    distinct_words: int
+    characters: int
+    semicolons: int
+    strings: int
+    ifs: int
+    creations: int
     methods: int
     fields: int
     constants: int
@@ -108,12 +114,10 @@ def measure_class(bodies: Bodies, member: Member) -> ClassMetrics:
     method_flags = [modifiers(file, method) for method in methods]
     uses = [it.own_fields.keys() & state for it in accesses[: len(methods)]]
     tight, lack = _cohesion(uses, len(state))
-    size, words = size_of(file, member.span), file.words_in(member.span)
+    words = file.words_in(member.span)
     names = set(file.words.text[words.start : words.stop])
     return ClassMetrics(
-        lines=len(file.lines_of(member.span)),
-        code_lines=size.code_lines,
-        words=size.words,
+        **count_text(file, member.span),
         methods=len(code),
         fields=len(declared),
         constants=len(declared) - len(state),

@@ -11,12 +11,20 @@ from jitreview.java.statements import Body, Value
 
 ACCESSOR_NAME = re.compile(rb"(?:get|is|has|set)(?![a-z])")
 _SELECTING = ("call", "load", "store", "reference")
+# Bytes beyond ASCII would count differently in each encoding.
+_INVISIBLE = bytes(range(33)) + bytes(range(127, 256))
 
 
 class MethodMetrics(NamedTuple):
     lines: int
     code_lines: int
     words: int
+    distinct_words: int
+    characters: int
+    semicolons: int
+    strings: int
+    ifs: int
+    creations: int
     operations: int
     complexity: int
     nesting: int
@@ -73,6 +81,23 @@ def complexity_of(body: Body) -> int:
     )
 
 
+def count_text(file: JavaFile, span: range) -> dict[str, int]:
+    """The metrics that methods and classes share."""
+    size, positions = size_of(file, span), file.words_in(span)
+    words = Counter(file.words.text[positions.start : positions.stop])
+    return {
+        "lines": len(file.lines_of(span)),
+        "code_lines": size.code_lines,
+        "words": size.words,
+        "distinct_words": len(words),
+        "characters": len(file.code[span.start : span.stop].translate(None, _INVISIBLE)),
+        "semicolons": b"".join(file.words.glue[positions.start : positions.stop]).count(b";"),
+        "strings": sum(count for word, count in words.items() if word.startswith(b'"')),
+        "ifs": words[b"if"],
+        "creations": words[b"new"],
+    }
+
+
 def _nesting(file: JavaFile, span: range) -> int:
     positions, depth, deepest = file.words_in(span), 0, 0
     for position in positions[:-1]:
@@ -83,13 +108,11 @@ def _nesting(file: JavaFile, span: range) -> int:
 
 def measure_method(file: JavaFile, member: Member, body: Body) -> MethodMetrics:
     kinds = Counter(statement.kind for statement in body.statements)
-    accesses, size = accesses_of(body), size_of(file, member.span)
+    accesses = accesses_of(body)
     targets = {statement.target for statement in body.statements if statement.target}
     parameters = member.node.child_by_field_name("parameters")
     return MethodMetrics(
-        lines=len(file.lines_of(member.span)),
-        code_lines=size.code_lines,
-        words=size.words,
+        **count_text(file, member.span),
         operations=len(body.statements) - 2 - kinds["parameter"],
         complexity=complexity_of(body),
         nesting=_nesting(file, member.span),

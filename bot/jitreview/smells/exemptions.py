@@ -3,16 +3,16 @@
 import re
 
 from jitreview.java.class_metrics import OBJECT_METHODS
-from jitreview.java.declarations import form_of, modifiers, supertypes
+from jitreview.java.declarations import form_of, modifiers
 from jitreview.java.outline import STRING
 from jitreview.smells.version import Version
 
 _TEST_ANNOTATION = re.compile(rb"@(?:\w*Test|TestFactory|(?:Before|After)(?:Each|All|Class)|Benchmark)")
 _ENTITY_ANNOTATIONS = {b"@Entity", b"@Embeddable", b"@MappedSuperclass", b"@Table", b"@Document"}
 _CARRIER_NAME = re.compile(
-    r"(?:D[Tt][Oo]|[VBPD]O|Pojo|Bean|Entity|Model|Record|Row|Request|Response|Re[qs]p?|Reply|Result|Message|Event"
-    r"|Command|Payload|Data|Info|Details?|Params?|Parameters|Arg(?:ument)?s|Options|Settings|Properties|Config"
-    r"|Configuration|Metadata|Context|Holder|Entry|Key|Form|View|Spec|Stats|Input|Output|Exception|Error)\d*$"
+    r"(?:D[Tt][Oo]|[VBPD]O|Pojo|Bean|Entity|Record|Row|Request|Response|Req|Resp|Reply|Result|Message|Event"
+    r"|Command|Payload|Params|Parameters|Args|Options|Settings|Properties|Config|Configuration|Form"
+    r"|Exception)\d*(?:\.|$)"
 )
 _CARRIER_PACKAGE = re.compile(r"/(?:dtos?|vo|pojos?|beans?|entity|entities|models?|domain|schema|config)/")
 _TRANSLATOR_NAME = re.compile(
@@ -34,6 +34,8 @@ def method_exemption(method: Version) -> str | None:
         return "test"
     if method.member.name in OBJECT_METHODS:
         return "one line a field"
+    if sum(it.kind == "lambda" and bool(it.name) for it in method.bodies.of(method.member).statements) > 1:
+        return "the methods of an anonymous class"
     return "flat table" if _is_flat(method) else None
 
 
@@ -81,17 +83,21 @@ def god_class_exemption(subject: Version) -> str | None:
 
 
 def data_class_exemption(subject: Version, path: str) -> str | None:
-    (file, member), metrics = subject, subject.metrics
+    file, member = subject
     if reason := _class_exemption(subject):
         return reason
-    if _CARRIER_NAME.search(member.name) or _CARRIER_PACKAGE.search("/" + path):
+    if _CARRIER_NAME.search(member.symbol) or _CARRIER_PACKAGE.search("/" + path):
         return "named as a carrier of data"
     positions = file.words_in(member.span)
     annotations = {
         word for word in file.words.text[positions.start : positions.stop] if word.startswith(b"@")
     }
-    if annotations - _HARMLESS_ANNOTATIONS or b"Serializable" in supertypes(file, member, "implements"):
-        return "bound by a framework"
+    return "bound by a framework" if annotations - _HARMLESS_ANNOTATIONS else None
+
+
+def data_class_excuse(subject: Version) -> str | None:
+    """Why a data class may well be meant. A scan still lists it; a review of a change lets it pass."""
+    (file, member), metrics = subject, subject.metrics
     if form_of(member) != "class" or metrics["extends"] or metrics["implements"]:
         return "part of a hierarchy"
     if "." in member.symbol and b"public" not in modifiers(file, member):

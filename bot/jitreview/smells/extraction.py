@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -16,9 +16,10 @@ from jitreview.java.statements import Statement, Value
 
 LEAST_LINES, MOST_LINES = 6, 60
 MOST_SHARE = 0.7
-MOST_PARAMETERS = 4
+MOST_PARAMETERS = 5
 # Exact dependences take quadratic time at worst, and a method this large was written by a program.
 MOST_STATEMENTS = 5000
+_LOGGING = (b"trace", b"debug", b"info", b"warn", b"error", b"log")
 
 
 class Extraction(NamedTuple):
@@ -32,8 +33,15 @@ class Extraction(NamedTuple):
     returns: bool
 
 
-def best_extraction(bodies: Bodies, member: Member) -> Extraction | None:
-    best = max(extractions(bodies, member), key=lambda scored: scored[0], default=None)
+def best_extraction(bodies: Bodies, member: Member, added_lines: Sequence[int]) -> Extraction | None:
+    """Among blocks that are about as good, the one that the change added."""
+
+    def worth(scored: tuple[float, Extraction]) -> float:
+        lines = bodies.outline.file.lines_of(scored[1].span)
+        added = bisect_left(added_lines, lines.stop) - bisect_left(added_lines, lines.start)
+        return scored[0] * (1 + added / len(lines))
+
+    best = max(extractions(bodies, member), key=worth, default=None)
     return best and best[1]
 
 
@@ -49,7 +57,7 @@ def block_name(extraction: Extraction) -> bytes:
     """After the block's result or, without one, after the call that it makes most."""
     if extraction.result:
         return b"compute" + _capitalised(extraction.result.text)
-    calls = [it for it in extraction.statements if it.kind == "call"]
+    calls = [it for it in extraction.statements if it.kind == "call" and it.name not in _LOGGING]
     actions = [it for it in calls if not it.target] or calls
     if not actions:
         return b"extracted"

@@ -11,6 +11,7 @@ from jitreview.java.declarations import has_body, name_span, size_of
 from jitreview.java.members import Member, parameter_types
 from jitreview.paths import is_test
 from jitreview.results import Finding, Location
+from jitreview.slips.quoting import quote
 from jitreview.smells.classifier import shipped_classifier
 from jitreview.smells.version import Version
 
@@ -36,6 +37,8 @@ class Smell(NamedTuple):
     is_of_classes: bool
     # Nothing shorter is measured.
     least_lines: int
+    # A scan is asked for and lists all that it finds. A review of a change interrupts, and must be surer.
+    least_probability: float
     # Whether a change did enough to be blamed for a smell that was not there, and for one that was.
     creates: Callable[[Version, Version], bool]
     worsens: Callable[[Version, Version], bool]
@@ -54,6 +57,12 @@ class Case(NamedTuple):
         """`31 to 74`, or `74` where there is nothing to compare with."""
         values = (f"{version.metrics[metric]:,.0f}" for version in (self.old, self.new) if version)
         return " to ".join(dict.fromkeys(values))
+
+    @property
+    def headline(self) -> str:
+        """The name, and what became of its length."""
+        verb = "grew from" if self.old else "has"
+        return f"{quote(self.new.member.name.encode())} {verb} {self.move('code_lines')} lines"
 
     def place(self, span: range) -> Location:
         lines = self.file.new.lines_of(span)
@@ -85,32 +94,29 @@ def introduced(smell: Smell, file: ChangedFile) -> Iterator[Case]:
     """Cheap questions come first: for most commits nothing is measured, and no classifier is loaded."""
     if not file.added_lines or is_test(file.path):
         return
+
+    def probability(version: Version) -> float:
+        return shipped_classifier(smell.rule).probability(version.metrics)
+
+    def smells(version: Version) -> bool:
+        best_f1 = shipped_classifier(smell.rule).summary_probability
+        return probability(version) >= max(best_f1, 0 if file.is_scanned else smell.least_probability)
+
+    def is_worse(old: Version | None, new: Version) -> bool:
+        return not old or smell.worsens(old, new) or (smell.creates(old, new) and not smells(old))
+
     for old_member, member in _touched(file):
         if not member or not (member.kind == "class" if smell.is_of_classes else has_body(member)):
             continue
         old, new = old_member and Version(file.old, old_member), Version(file.new, member)
         if size_of(file.new, member.span).code_lines < smell.least_lines or _anchor(file, member) is None:
             continue
-        if (old and not smell.creates(old, new)) or not _smells(smell, new):
-            continue
-        if old and not _is_to_blame(smell, old, new):
-            continue
-        from jitreview.smells.origins import origin_of
+        if (not old or smell.creates(old, new)) and smells(new) and is_worse(old, new):
+            from jitreview.smells.origins import origin_of
 
-        if origin := origin_of(new, file.whole_change):
-            old = origin
-            if not _is_to_blame(smell, old, new):
-                continue
-        yield Case(smell.rule, file, old, new, shipped_classifier(smell.rule).probability(new.metrics))
-
-
-def _smells(smell: Smell, version: Version) -> bool:
-    classifier = shipped_classifier(smell.rule)
-    return classifier.probability(version.metrics) >= classifier.summary_probability
-
-
-def _is_to_blame(smell: Smell, old: Version, new: Version) -> bool:
-    return smell.worsens(old, new) or (smell.creates(old, new) and not _smells(smell, old))
+            old = origin_of(new, file.all_changes) or old
+            if is_worse(old, new):
+                yield Case(smell.rule, file, old, new, probability(new))
 
 
 def _anchor(file: ChangedFile, member: Member) -> int | None:
