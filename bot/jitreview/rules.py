@@ -5,6 +5,7 @@ RANKING = "ranking"
 
 # Each rule, with the sentence that reports introduce it by.
 RULES: dict[str, str] = {
+    "likely-slip": "Code like this is often a slip of the hand that compiles: a wrong name, operator or order.",
     "long-method": "A method that does many things is hard to read, to test and to change.",
     "god-class": "A class that does many jobs is touched by every change, and understood by nobody.",
     "data-class": "Where a class only holds data, the rules for that data end up scattered over its users.",
