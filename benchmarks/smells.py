@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 
 import lightgbm
 import numpy as np
+from scipy.special import expit
 
 from jitreview.smells.classifier import shipped_classifier
 from jitreview_training.smell_data import Sample, read_samples
@@ -20,7 +21,6 @@ from jitreview_training.smells import (
     calibrate,
     held_out_scores,
     learn_from_reviews,
-    sigmoid,
     train,
 )
 
@@ -54,7 +54,7 @@ def judged(learn: Learner, table: Table, is_test: Array) -> Array:
         rows = table.rows(known)
         scaling, threshold = calibrate(rows.labels, held_out_scores(learn, rows))
         scores = learn(rows)(table.features[asked > 0])
-        flagged[asked > 0] = sigmoid(scaling(scores[:, None])) >= threshold
+        flagged[asked > 0] = expit(scaling(scores[:, None])) >= threshold
     return flagged
 
 
@@ -128,7 +128,7 @@ def _tiers(rule: str, samples: Sequence[Sample]) -> Iterator[str]:
     metrics, shipped = [it.code.metrics._asdict() for it in samples], shipped_classifier(rule)
     probabilities = np.zeros(len(samples))
     for known, asked in _splits(table, is_test):
-        classifier = shipped if asked is is_test else train(table.rows(known), list(metrics[0]))
+        classifier = shipped if asked is is_test else train(rule, table.rows(known), list(metrics[0]))
         probabilities[asked > 0] = [classifier.probability(metrics[index]) for index in np.flatnonzero(asked)]
     for name, chosen in (("cross-validation", is_test == 0), ("test", is_test > 0)):
         labels, odds, exempt = table.labels[chosen], probabilities[chosen], table.exempt[chosen]

@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
+from scipy.special import expit
 
 from jitreview.smells.classifier import SMELLS_FILE, Classifier
+from jitreview_training.logistic import fit_logistic
 from jitreview_training.smell_data import Sample, read_samples
 from jitreview_training.smell_heuristics import Array
 
@@ -52,27 +54,16 @@ class Linear(NamedTuple):
         return features @ self.weights + self.bias
 
 
-def sigmoid(scores: Array) -> Array:
-    return (1 + np.tanh(scores / 2)) / 2
-
-
 def logistic(features: Array, targets: Array, ridge: float = RIDGE) -> Linear:
-    """By Newton's method, with a ridge on the standardised features."""
-    mean, spread = features.mean(0), features.std(0) + 1e-6
-    inputs = np.column_stack([(features - mean) / spread, np.ones(len(features))])
-    penalty, weights = np.append(np.full(len(mean), ridge), 0), np.zeros(len(mean) + 1)
-    for _ in range(50):
-        fitted = sigmoid(inputs @ weights)
-        curvature = inputs.T * (fitted * (1 - fitted)) @ inputs + np.diag(penalty)
-        step = np.linalg.solve(curvature, inputs.T @ (targets - fitted) - penalty * weights)
-        weights += step
-        if abs(step).max() < 1e-6:
-            break
-    return Linear(weights[:-1] / spread, float(weights[-1] - weights[:-1] @ (mean / spread)))
+    """With a ridge on the standardised features, and next to none on the bias."""
+    mean, scale = features.mean(0), (features.std(0) + 1e-6) * ridge**0.5
+    fitted = fit_logistic(np.column_stack([(features - mean) / scale, np.full(len(features), 10)]), targets)
+    weights = fitted[:-1] / scale
+    return Linear(weights, float(10 * fitted[-1] - weights @ mean))
 
 
 def learn_from_reviews(table: Table) -> Linear:
-    """Some reviewers see smells everywhere. Each gets a bias in training, which keeps that out of the weights."""
+    """Some reviewers see smells everywhere. A bias for each keeps that out of the weights."""
     samples, reviewers = np.nonzero(~np.isnan(table.reviews))
     inputs = np.column_stack([table.features[samples], np.eye(table.reviews.shape[1])[reviewers]])
     weights, bias = logistic(inputs, table.reviews[samples, reviewers])
@@ -92,7 +83,7 @@ def held_out_scores(learn: Learner, table: Table) -> Array:
 def _cuts(labels: Array, scores: Array) -> tuple[Array, Array, Array]:
     """Each distinct score from the highest down, with how many samples reach it and how many smell."""
     order = np.argsort(-scores)
-    last = np.flatnonzero(np.append(np.diff(scores[order]), 1))
+    last = np.flatnonzero(np.diff(scores[order], append=-np.inf))
     return scores[order][last], last + 1.0, np.cumsum(labels[order])[last]
 
 
@@ -113,22 +104,24 @@ def precise_threshold(labels: Array, scores: Array) -> float | None:
     return float(precise[-1]) if len(precise) else None
 
 
-def train(table: Table, names: Sequence[str]) -> Classifier:
+def train(rule: str, table: Table, names: Sequence[str]) -> Classifier:
     scores, model = held_out_scores(learn_from_reviews, table), learn_from_reviews(table)
     scaling, summary = calibrate(table.labels, scores)
     slope, reported = float(scaling.weights[0]), table.exempt == 0
-    inline = precise_threshold(table.labels[reported], sigmoid(scaling(scores[reported, None])))
+    inline = precise_threshold(table.labels[reported], expit(scaling(scores[reported, None])))
+    length = logistic(table.features[:, [names.index("code_lines")]], table.labels, ridge=1)
     return Classifier(
         {name: round(slope * weight, 4) for name, weight in zip(names, model.weights.tolist(), strict=True)},
         round(slope * model.bias + scaling.bias, 4),
         round(summary, 4),
         None if inline is None else round(max(inline, LEAST_INLINE_PROBABILITY), 4),
+        (round(float(length.weights[0]), 4), round(length.bias, 4)) if rule == "long-method" else (),
     )
 
 
 def train_all(samples: dict[str, list[Sample]]) -> dict[str, Classifier]:
     return {
-        rule: train(Table.of([it for it in group if not it.is_test]), group[0].code.metrics._fields)
+        rule: train(rule, Table.of([it for it in group if not it.is_test]), group[0].code.metrics._fields)
         for rule, group in samples.items()
     }
 

@@ -83,9 +83,11 @@ def god_class_exemption(subject: Version) -> str | None:
 
 
 def data_class_exemption(subject: Version, path: str) -> str | None:
-    file, member = subject
+    (file, member), metrics = subject, subject.metrics
     if reason := _class_exemption(subject):
         return reason
+    if 2 * metrics["working_methods"] > metrics["getters"] + metrics["setters"] + metrics["public_fields"]:
+        return "has behaviour"
     if _CARRIER_NAME.search(member.symbol) or _CARRIER_PACKAGE.search("/" + path):
         return "named as a carrier of data"
     positions = file.words_in(member.span)
@@ -102,7 +104,4 @@ def data_class_excuse(subject: Version) -> str | None:
         return "part of a hierarchy"
     if "." in member.symbol and b"public" not in modifiers(file, member):
         return "private to its outer class"
-    if not metrics["setters"] and not metrics["public_fields"]:
-        return "immutable value"
-    open_parts = metrics["getters"] + metrics["setters"] + metrics["public_fields"]
-    return "has behaviour" if 4 * metrics["working_methods"] > open_parts else None
+    return None if metrics["setters"] or metrics["public_fields"] else "immutable value"

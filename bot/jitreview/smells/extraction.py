@@ -17,8 +17,9 @@ from jitreview.java.statements import Statement, Value
 LEAST_LINES, MOST_LINES = 6, 60
 MOST_SHARE = 0.7
 MOST_PARAMETERS = 5
-# Exact dependences take quadratic time at worst, and a method this large was written by a program.
-MOST_STATEMENTS = 5000
+# These keep the search linear. In a longer block, only every so-many-th statement is tried as a start.
+MOST_STARTS = 60
+MOST_DEFINITIONS = 100
 _LOGGING = (b"trace", b"debug", b"info", b"warn", b"error", b"log")
 
 
@@ -47,10 +48,9 @@ def best_extraction(bodies: Bodies, member: Member, added_lines: Sequence[int]) 
 
 def extractions(bodies: Bodies, member: Member) -> Iterator[tuple[float, Extraction]]:
     """Every run that can become a method of a sensible size, with its score."""
-    if len(bodies.of(member).statements) <= MOST_STATEMENTS:
-        method = _Method(bodies, member)
-        for block in method.layout.blocks if method.can_be_split else ():
-            yield from method.runs_in(block)
+    method = _Method(bodies, member)
+    for block in method.layout.blocks if method.can_be_split else ():
+        yield from method.runs_in(block)
 
 
 def block_name(extraction: Extraction) -> bytes:
@@ -88,7 +88,7 @@ class _Method:
         self._file, self._start = bodies.outline.file, member.span.start
         self._body = body = bodies.of(member)
         self.layout = layout_of(member, self._file.code)
-        self._sources = data_dependences(body, len(body.statements))
+        self._sources = data_dependences(body, MOST_DEFINITIONS)
         self._users: list[list[int]] = [[] for _ in body.statements]
         self._last_mention: dict[Value, int] = {}
         self._last_assignment: dict[Value, int] = {}
@@ -121,6 +121,7 @@ class _Method:
         self.can_be_split = not (
             self.layout.declares_types
             or is_compact(member)
+            or max(map(len, self._sources)) >= MOST_DEFINITIONS
             or any(value.is_local and value.text in labels for value in self._last_assignment)
         )
 
@@ -138,7 +139,8 @@ class _Method:
     def runs_in(self, block: Block) -> Iterator[tuple[float, Extraction]]:
         short = [span for span in block.statements if self._code_lines(span) <= MOST_LINES]
         lowered = {span: self._lowered(span) for span in short}
-        for first, opening in enumerate(block.statements):
+        for first in range(0, len(block.statements), 1 + len(block.statements) // MOST_STARTS):
+            opening = block.statements[first]
             if not lowered.get(opening) or lowered[opening].start < self._first_free:
                 continue
             run = _Run(lowered[opening].start)
@@ -223,13 +225,13 @@ class _Method:
         )
 
     def _may_keep_its_value(self, run: _Run, variable: Value) -> bool:
-        statements, indexes = self._body.statements, range(run.start, run.stop)
-        users = {
-            user for index in indexes if statements[index].target == variable for user in self._users[index]
-        }
+        """Whether something that reads the run's value of a variable may also read another."""
+        statements = self._body.statements
         return any(
-            source not in indexes and statements[source].target == variable
-            for user in users
+            not run.start <= source < run.stop and statements[source].target == variable
+            for index in range(run.start, run.stop)
+            if statements[index].target == variable
+            for user in reversed(self._users[index])
             for source in self._sources[user]
         )
 

@@ -22,23 +22,31 @@ class _Loss(NamedTuple):
     phrases: Counter[object]
 
 
-def origin_of(version: Version, changes: Sequence[FileChange]) -> Version | None:
-    """The member of the same kind whose removed code makes up most of this one."""
+def origin_of(version: Version, vanished: Iterable[Version], changes: Sequence[FileChange]) -> Version | None:
+    """The member of the same kind whose removed code makes up most of this one.
+
+    All the code of a member that `vanished` from the same file counts, since a diff keeps its unedited lines.
+    """
     file, member = version
-    positions = file.words_in(member.span)
+    positions, is_class = file.words_in(member.span), member.kind == "class"
     phrases, least = _phrases(file, positions), LEAST_SHARE * len(positions)
+    for old in vanished:
+        words = old.file.words_in(old.member.span)
+        is_comparable = len(words) >= least and (old.member.kind == "class") == is_class
+        if is_comparable and (phrases & _phrases(old.file, words)).total() >= least:
+            return old
     shared = [
         ((phrases & loss.phrases).total(), -loss.words, change.old, loss.index)
         for change in changes
         if change.old
         for loss in _losses(change.old, tuple(hunk.removed for hunk in change.hunks if hunk.removed))
-        if loss.words >= least and loss.is_class == (member.kind == "class")
+        if loss.words >= least and loss.is_class == is_class
     ]
     best = max(shared, key=lambda found: found[:2], default=None)
     if not best or best[0] < least:
         return None
-    old = JavaFile(best[2])
-    return Version(old, old.members[best[3]])
+    source = JavaFile(best[2])
+    return Version(source, source.members[best[3]])
 
 
 def _phrases(file: JavaFile, positions: Iterable[int]) -> Counter[object]:

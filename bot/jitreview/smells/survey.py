@@ -114,7 +114,8 @@ def introduced(smell: Smell, file: ChangedFile) -> Iterator[Case]:
         if (not old or smell.creates(old, new)) and smells(new) and is_worse(old, new):
             from jitreview.smells.origins import origin_of
 
-            old = origin_of(new, file.all_changes) or old
+            vanished = (Version(file.old, was) for was, now in _touched(file) if was and not now)
+            old = origin_of(new, vanished, file.all_changes) or old
             if is_worse(old, new):
                 yield Case(smell.rule, file, old, new, probability(new))
 
