@@ -133,6 +133,21 @@ def test_a_class_that_grows_into_a_god_class(repo):
     assert re.match(r"`Library` grew from \d+ to 167 lines, methods 7 to 16, fields 10,", finding["message"])
 
 
+def test_a_class_without_state_is_split_by_its_calls(repo):
+    def method(head, call=""):
+        return f"{head}(List<Long> order) {{\n{steps(7)}{call}}}\n"
+
+    jobs = "".join(
+        method(f"void {job}", f"{job}1(order); {job}2(order);")
+        + method(f"private void {job}1")
+        + method(f"private void {job}2")
+        for job in ("load", "price", "print", "send", "store", "undo", "verify")
+    )
+    repo.stage({"Jobs.java": f"class Jobs {{\n{jobs}}}"})
+    [finding] = findings(repo, "scan", rules="god-class")
+    assert "own: `load()`, `load1()`, `load2()`; `price()`" in finding["message"]
+
+
 def test_a_class_that_loses_its_behaviour(repo):
     parcel = FIXTURES["Parcel.java"]
     work = "".join(

@@ -44,4 +44,4 @@ def check(file: ChangedFile, reading: Reading) -> Iterator[Finding]:
 
 def _listed(group: "Group") -> str:
     methods = quote_some([method.name.encode() + b"()" for method in group.methods])
-    return f"{quote_some(group.fields)} with {methods}"
+    return f"{quote_some(group.fields)} with {methods}" if group.fields else methods

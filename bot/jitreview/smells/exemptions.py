@@ -46,7 +46,8 @@ def _is_flat(method: Version) -> bool:
     sums = sum(it.kind == "binary" and it.type != STRING for it in statements)
     assignments = sum(bool(it.target and it.target.kind == "local") for it in statements)
     logic = 2 * decisions + metrics["loops"] + sums + max(0, assignments - metrics["cases"])
-    return logic <= 1 + metrics["code_lines"] / 10
+    is_table_of_lambdas = metrics["lambdas"] >= max(8, metrics["complexity"], metrics["code_lines"] / 10)
+    return is_table_of_lambdas or logic <= 1 + metrics["code_lines"] / 10
 
 
 def envy_exemption(method: Version) -> str | None:
