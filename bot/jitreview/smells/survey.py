@@ -1,0 +1,134 @@
+"""Sets the methods and classes that a change touches against what they were before."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from jitreview.changed_file import ChangedFile, MemberChange
+from jitreview.checks.fingerprint import fingerprint
+from jitreview.java.declarations import has_body, name_span, size_of
+from jitreview.java.members import Member, parameter_types
+from jitreview.paths import is_test
+from jitreview.results import Finding, Location
+from jitreview.slips.quoting import quote
+from jitreview.smells.classifier import shipped_classifier
+from jitreview.smells.version import Version
+
+MOST_CONFIDENCE = 0.99
+
+
+class Growth(NamedTuple):
+    """Enough lines to count: at least `lines` and `share` of the old size, or `always` at any size."""
+
+    lines: int
+    share: float
+    always: int
+
+    def is_reached(self, old: Version, new: Version) -> bool:
+        before, after = (size_of(it.file, it.member.span) for it in (old, new))
+        # Wrapping lines adds no words.
+        grown = min(after.code_lines - before.code_lines, after.code_lines * (1 - before.words / after.words))
+        return grown >= min(max(self.lines, self.share * before.code_lines), self.always)
+
+
+class Smell(NamedTuple):
+    rule: str
+    is_of_classes: bool
+    # Nothing shorter is measured.
+    least_lines: int
+    # A scan is asked for and lists all that it finds. A review of a change interrupts, and must be surer.
+    least_probability: float
+    # Whether a change did enough to be blamed for a smell that was not there, and for one that was.
+    creates: Callable[[Version, Version], bool]
+    worsens: Callable[[Version, Version], bool]
+
+
+class Case(NamedTuple):
+    """A smell that the change brought in or made clearly worse."""
+
+    rule: str
+    file: ChangedFile
+    old: Version | None
+    new: Version
+    probability: float
+
+    def move(self, metric: str) -> str:
+        """`31 to 74`, or `74` where there is nothing to compare with."""
+        values = (f"{version.metrics[metric]:,.0f}" for version in (self.old, self.new) if version)
+        return " to ".join(dict.fromkeys(values))
+
+    @property
+    def headline(self) -> str:
+        """The name, and what became of its length."""
+        verb = "grew from" if self.old else "has"
+        return f"{quote(self.new.member.name.encode())} {verb} {self.move('code_lines')} lines"
+
+    def place(self, span: range) -> Location:
+        lines = self.file.new.lines_of(span)
+        return Location(self.file.path, lines[0], lines[-1])
+
+    def finding(self, message: str, has_way_out: bool, related: Sequence[Location] = ()) -> Finding:
+        (new, member), name = self.new, name_span(self.new.member)
+        line = _anchor(self.file, member)
+        assert line is not None
+        is_inline = has_way_out and shipped_classifier(self.rule).is_precise(self.probability)
+        return Finding(
+            self.rule,
+            self.file.path,
+            line,
+            new.lines_of(member.span)[-1],
+            member.symbol,
+            min(self.probability, MOST_CONFIDENCE),
+            "inline" if is_inline else "summary",
+            message,
+            new.excerpt(line, name if line == new.line_of(name.start) else None),
+            fingerprint(
+                self.rule, self.file.path, member.symbol, b",".join(parameter_types(member, new.code))
+            ),
+            related=tuple(related),
+        )
+
+
+def introduced(smell: Smell, file: ChangedFile) -> Iterator[Case]:
+    """Cheap questions come first: for most commits nothing is measured, and no classifier is loaded."""
+    if not file.added_lines or is_test(file.path):
+        return
+
+    def probability(version: Version) -> float:
+        return shipped_classifier(smell.rule).probability(version.metrics)
+
+    def smells(version: Version) -> bool:
+        best_f1 = shipped_classifier(smell.rule).summary_probability
+        return probability(version) >= max(best_f1, 0 if file.is_scanned else smell.least_probability)
+
+    def is_worse(old: Version | None, new: Version) -> bool:
+        return not old or smell.worsens(old, new) or (smell.creates(old, new) and not smells(old))
+
+    for old_member, member in _touched(file):
+        if not member or not (member.kind == "class" if smell.is_of_classes else has_body(member)):
+            continue
+        old, new = old_member and Version(file.old, old_member), Version(file.new, member)
+        if size_of(file.new, member.span).code_lines < smell.least_lines or _anchor(file, member) is None:
+            continue
+        if (not old or smell.creates(old, new)) and smells(new) and is_worse(old, new):
+            from jitreview.smells.origins import origin_of
+
+            vanished = (Version(file.old, was) for was, now in _touched(file) if was and not now)
+            old = origin_of(new, vanished, file.all_changes) or old
+            if is_worse(old, new):
+                yield Case(smell.rule, file, old, new, probability(new))
+
+
+def _anchor(file: ChangedFile, member: Member) -> int | None:
+    """The first added line from the member's name on."""
+    following = file.added_lines[bisect_left(file.added_lines, file.new.line_of(name_span(member).start)) :][
+        :1
+    ]
+    return following[0] if following and following[0] in file.new.lines_of(member.span) else None
+
+
+# The four rules ask about the same few files in turn.
+@lru_cache(maxsize=8)
+def _touched(file: ChangedFile) -> list[MemberChange]:
+    return file.touched_members()
