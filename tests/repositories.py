@@ -21,6 +21,7 @@ def isolated_environment(monkeypatch, home):
     )
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(settings))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("JITREVIEW_CACHE", str(home / "cache"))
 
 
 def run(command, folder, *, stdin=None, check=True, **variables):

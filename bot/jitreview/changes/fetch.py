@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 
 from jitreview.changes.git import GitError, Repository
+from jitreview.changes.listing import present
 from jitreview.errors import Failure
 
 REMOTE = "origin"
@@ -16,9 +17,7 @@ _FETCH = (
 def fetch_commits(repository: Repository, commits: Iterable[str]) -> None:
     """A shallow clone gets them without their history. A full clone stays full."""
     wanted = set(commits)
-    # Any other way of asking would make a partial clone fetch each commit with all its history.
-    present = repository.text("rev-list", "--no-walk", "--ignore-missing", "--missing=allow-any", *wanted)
-    if missing := wanted - set(present.split()):
+    if missing := wanted - present(repository, wanted):
         _fetch(repository, missing, if_shallow="--depth=1")
 
 

@@ -1,6 +1,6 @@
 """The commands and their options."""
 
-from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from typing import NoReturn
 
 from jitreview import __version__
@@ -93,7 +93,10 @@ def parse_arguments(arguments: list[str]) -> Namespace:
     _add_only_option(fix)
 
     add("explain", "print a rule's page").add_argument("rule", choices=RULES, metavar="RULE")
-    add("install", "review every commit in this repository, through its pre-commit hook")
+    index = add("index", "build the project index, or bring it up to date")
+    index.add_argument("revision", nargs="?", metavar="REV", help="default: HEAD and what is staged")
+    install = add("install", "review every commit in this repository, through its pre-commit hook")
+    install.add_argument("--index", action=BooleanOptionalAction, help="build the index too (default: ask)")
     add("uninstall", "remove what `install` added")
 
     hook = add("hook", "what a hook runs: like `check`, but brief, and no failure of its own stops a commit")

@@ -9,6 +9,8 @@ import numpy as np
 import numpy.typing as npt
 from sentencepiece import SentencePieceProcessor
 
+from jitreview.java.words import sub_words as sub_words
+
 Ids = npt.NDArray[np.int64]
 
 PIECES_FILE = "pieces.model"
@@ -19,17 +21,9 @@ RARE_GLUE = 0
 WINDOW = 256
 REACH = 256
 
-# Bytes outside ASCII only separate sub-words, so the encoding of a file cannot change a score.
-_SUB_WORD = re.compile(rb"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[!#-&(-/:-@\[-^{-~]")
-_MOST_SUB_WORDS = 16
 # Pieces are lower case so that `width`, `getWidth` and `WIDTH` share one. The shape keeps them apart.
 _SHAPE = re.compile(rb"""(")|(')|([\d.])|(@)|([A-Z][^a-z]*$)|([A-Z])|([a-z])|()""")
 SHAPES = _SHAPE.groups
-
-
-def sub_words(word: bytes) -> str:
-    """`getHTTPPort2` gives `get http port 2`."""
-    return b" ".join(_SUB_WORD.findall(word)[:_MOST_SUB_WORDS]).lower().decode()
 
 
 class Vocabulary:

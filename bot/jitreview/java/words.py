@@ -30,6 +30,9 @@ _LAYOUT = re.compile(rb"(%b)|\s++" % _LITERAL, re.DOTALL)
 _GLUE_TOKEN = re.compile(rb"\.\.\.|->|::|\+\+|--|&&|\|\||(?:<<|>>>?|[-+*/%&|^!=<>])=?|\S")
 _TO_BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 _WHITESPACE = b" \t\r\n\f"
+# Bytes outside ASCII only separate sub-words, so the encoding of a file cannot change a score.
+_SUB_WORD = re.compile(rb"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[!#-&(-/:-@\[-^{-~]")
+_MOST_SUB_WORDS = 16
 
 
 class Words(NamedTuple):
@@ -72,6 +75,11 @@ def without_layout(code: bytes) -> bytes:
 
 def glue_tokens(glue: bytes) -> list[re.Match[bytes]]:
     return list(_GLUE_TOKEN.finditer(glue))
+
+
+def sub_words(word: bytes) -> str:
+    """`getHTTPPort2` gives `get http port 2`."""
+    return b" ".join(_SUB_WORD.findall(word)[:_MOST_SUB_WORDS]).lower().decode()
 
 
 def is_text_literal(word: bytes) -> bool:
