@@ -5,6 +5,8 @@ Fingerprints are stored in comments on pull requests, so this format must stay a
 
 from hashlib import sha256
 
+from jitreview.java.file import JavaFile
+
 _NOT_COUNTED = bytes(range(33)) + bytes(range(127, 256))
 
 
@@ -14,3 +16,10 @@ def fingerprint(rule: str, path: str, symbol: str, code: bytes, occurrence: int 
     parts = [rule.encode(), path.encode(errors="replace"), str(occurrence).encode()]
     parts += [text.translate(None, _NOT_COUNTED) for text in (symbol.encode(), code)]
     return sha256(b"\0".join(parts)).hexdigest()[:20]
+
+
+def line_fingerprint(rule: str, path: str, file: JavaFile, line: int) -> str:
+    member, code = file.member_on(line), file.bare_line(line)
+    above = range(file.line_of(member.span.start) if member else 1, line)
+    occurrence = sum(file.bare_line(other) == code for other in above)
+    return fingerprint(rule, path, member.symbol if member else "", code, occurrence)

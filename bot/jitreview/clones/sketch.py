@@ -1,6 +1,5 @@
 """What the index keeps of a method so that its copies can be found without reading it."""
 
-from collections import Counter
 from collections.abc import Sequence
 from hashlib import blake2b
 from itertools import pairwise
@@ -23,13 +22,13 @@ SHAPES_IN_A_KEY = 4
 class Sketch(NamedTuple):
     """For each step, two of its hashes and its number of words. Renaming variables changes none."""
 
-    named: Sequence[int]
-    shapes: Sequence[int]
-    sizes: Sequence[int]
+    named: tuple[int, ...]
+    shapes: tuple[int, ...]
+    sizes: tuple[int, ...]
 
     @classmethod
     def of(cls, steps: Sequence[Step]) -> Self:
-        return cls([s.named for s in steps], [s.shape for s in steps], [len(s.words) for s in steps])
+        return cls(*zip(*((step.named, step.shape, len(step.words)) for step in steps), strict=True))
 
     @classmethod
     def from_bytes(cls, packed: bytes) -> Self:
@@ -54,14 +53,6 @@ class Sketch(NamedTuple):
                 for start in range(len(self.shapes) - SHAPES_IN_A_KEY + 1)
             ),
         }
-
-    def shared_words(self, other: "Sketch") -> float:
-        """The words of the steps that both have, in any order. Those alike only in shape count half."""
-        shared = 0
-        for mine, theirs in ((self.named, other.named), (self.shapes, other.shapes)):
-            sizes = dict(zip(mine, self.sizes, strict=True))
-            shared += sum(sizes[step] * count for step, count in (Counter(mine) & Counter(theirs)).items())
-        return shared / 2
 
 
 def _packed(numbers: Sequence[int]) -> bytes:

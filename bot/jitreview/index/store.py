@@ -4,8 +4,9 @@ import json
 import os
 import sqlite3
 import zlib
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import closing, contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -160,9 +161,9 @@ class Store:
         with self._translated():
             return [Declaration(*fields) for (row,) in rows for fields in json.loads(zlib.decompress(row))]
 
-    def blobs_naming(self, key: int) -> list[str]:
+    def blobs_naming(self, name: str, *, called: bool) -> list[str]:
         query = "SELECT id FROM names JOIN blobs ON number = blob WHERE name = ?"
-        return [row[0] for row in self._rows(query, key)]
+        return [row[0] for row in self._rows(query, name_key(name, called=called))]
 
     def sketches_with(self, keys: Iterable[int], most: int) -> list[list[int]]:
         """For each key, up to `most` of the sketches that have it."""
@@ -180,19 +181,11 @@ class Store:
             return found
         return None
 
-    def holders(self, sketch: int, among: Collection[str], most: int) -> list[tuple[str, int]]:
-        """Up to `most` of the methods with this sketch in those blobs, as blob and number of the member."""
+    def holders(self, sketch: int, paths_of: Callable[[str], list[str]], most: int) -> list[tuple[str, int]]:
+        """Up to `most` of the methods with this sketch, as path and number of the member."""
         query = "SELECT id, member FROM holders JOIN blobs ON number = blob WHERE sketch = ?"
-        found = []
-        with self._translated():
-            rows = self._database.execute(query, (sketch,))
-            for blob, member in rows:
-                if blob in among:
-                    found.append((blob, member))
-                if len(found) == most:
-                    break
-            rows.close()
-        return found
+        with self._translated(), closing(self._database.execute(query, (sketch,))) as rows:
+            return list(islice(((path, member) for blob, member in rows for path in paths_of(blob)), most))
 
 
 def _name_keys(declarations: list[Declaration]) -> set[int]:

@@ -1,0 +1,168 @@
+"""A change edits a method, and leaves the same statements as they were in a close copy of it."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from jitreview.changed_file import ChangedFile
+from jitreview.checks.fingerprint import fingerprint
+from jitreview.clones.alignment import align
+from jitreview.clones.edits import Edit, Names, Tokens, Twins, difference, edits_between, tokens
+from jitreview.clones.methods import Method, find_alike, method_of
+from jitreview.clones.sketch import Sketch
+from jitreview.index.project import Project
+from jitreview.java.words import is_text_literal
+from jitreview.paths import is_test
+from jitreview.report.wording import count
+from jitreview.results import Finding
+from jitreview.slips.quoting import quote
+
+RULE = "missed-twin"
+FEWEST_STEPS = 5
+# The share of their words that two methods must have in steps with the same calls and types.
+CLOSE = 0.7
+INLINE_CLOSE = 0.8
+# A larger edit is a rewrite, and more copies than this are a convention of the project.
+MOST_EDITED_STEPS = 8
+MOST_TWINS = 3
+
+_LOGGERS = (b"log", b"logger", b"logging", b"println")
+_DECIDING = frozenset(b"if == != < <= > >= && || ! + - * / % ? finally try synchronized true false".split())
+_NOTATION = frozenset((b"(", b")", b",", b".", b"var", b"[", b"]", b"<", b">", b"?"))
+
+
+class Miss(NamedTuple):
+    twins: Twins
+    closeness: float
+    # The edits that the twin lacks, each with the twin's steps that it would replace.
+    places: dict[Edit, range]
+
+
+def check(file: ChangedFile, project: Project) -> Iterator[Finding]:
+    for before, after in () if is_test(file.path) else file.touched_members():
+        old = method_of(file.path, file.old, before) if after else None
+        new = method_of(file.path, file.new, after) if old and len(old.steps) >= FEWEST_STEPS else None
+        # Other parameters make it another method, which the twin need not follow.
+        if not old or not new or new.is_by_rote or old.parameters != new.parameters:
+            continue
+        edits, renames = edits_between(old, new)
+        if sum(max(map(len, edit)) for edit in edits) > MOST_EDITED_STEPS:
+            continue
+        edits = [edit for edit in edits if not any(veto(old, new, edit, renames) for veto in _VETOES)]
+        misses = list(_misses(old, new, edits, project)) if edits else []
+        if 0 < len(misses) <= MOST_TWINS:
+            yield from _finding(file, new, edits, renames, misses)
+
+
+def _only_logs(old: Method, new: Method, edit: Edit, _: Names) -> bool:
+    steps = [*(old.words(step) for step in edit.removed), *(new.words(step) for step in edit.added)]
+    return all(any(word.lower() in _LOGGERS for word in words[:3]) for words in steps)
+
+
+def _is_notation(old: Method, new: Method, edit: Edit, renames: Names) -> bool:
+    """Wording, brackets, annotations, and how a type or a package is written."""
+
+    def is_notation(token: bytes) -> bool:
+        is_type = token[:1].isupper() and not token.isupper()
+        return token in _NOTATION or is_type or token.startswith(b"@") or (is_text_literal(token) and b" " in token)
+
+    changes = list(difference(old, new, edit, renames))
+    is_comparison = any(len(out) == len(put) == 1 and {*out, *put} == {b"<", b">"} for out, put in changes)
+    return not is_comparison and all(is_notation(token) for out, put in changes for token in (*out, *put))
+
+
+def _follows_the_class(old: Method, new: Method, edit: Edit, renames: Names) -> bool:
+    """It uses a member that the change adds, or lets go of one that the change removes."""
+    before, after = ({member.name.encode() for member in method.file.members} for method in (old, new))
+    changed = before ^ after
+    return any(token in changed for runs in difference(old, new, edit, renames) for run in runs for token in run)
+
+
+_VETOES = (_only_logs, _is_notation, _follows_the_class)
+
+
+def _closeness(mine: Sketch, theirs: Sketch) -> float:
+    same = sum(mine.sizes[step] for step, other in align(mine, theirs) if mine.named[step] == theirs.named[other])
+    return same / max(sum(mine.sizes), sum(theirs.sizes))
+
+
+def _misses(old: Method, new: Method, edits: list[Edit], project: Project) -> Iterator[Miss]:
+    def worth(theirs: Sketch) -> float:
+        closeness = _closeness(old.sketch, theirs)
+        has_steps = any(all(old.sketch.named[step] in theirs.named for step in edit.removed) for edit in edits)
+        return closeness if closeness >= CLOSE and has_steps else 0
+
+    for twin in find_alike(project, new, old.sketch, worth, MOST_TWINS + 1):
+        if twin.is_retired or _is_touched(twin, project):
+            continue
+        twins = Twins(old, twin)
+        places = {edit: twins.place_of(edit) for edit in edits if not twins.already_has(new, edit)}
+        if lacking := {edit: place for edit, place in places.items() if place is not None}:
+            yield Miss(twins, _closeness(old.sketch, twin.sketch), lacking)
+
+
+def _is_touched(twin: Method, project: Project) -> bool:
+    """Then the author has seen it."""
+    touched = project.changed(twin.path).touched_members() if twin.path in project.changes else []
+    return any(new and new.span == twin.member.span for _, new in touched)
+
+
+def _looks_like_a_fix(changes: list[tuple[Tokens, Tokens]]) -> bool:
+    return any(token in _DECIDING or token.isdigit() for runs in changes for run in runs for token in run)
+
+
+def _fits(twins: Twins, new: Method, edit: Edit, renames: Names) -> bool:
+    """Whether the twin's file knows each name of the old file that the edit brings in."""
+    mine, theirs = set(twins.old.file.words.text), set(twins.twin.file.words.text)
+    own = {member.name.encode() for member in new.file.members} & mine
+    brought = {token for step in edit.added for token in tokens(new, step, renames)}
+    return all(twins.names.get(name, name) in theirs for name in brought & own)
+
+
+def _finding(
+    file: ChangedFile, new: Method, edits: list[Edit], renames: Names, misses: list[Miss]
+) -> Iterator[Finding]:
+    from jitreview.clones.combiner import load_combiner
+    from jitreview.clones.views import views_of
+
+    twins, closeness, places = max(misses, key=lambda miss: (len(miss.places), miss.closeness))
+    old, twin = twins.old, twins.twin
+    verdict = load_combiner().judge(views_of(old.file, old.member), views_of(twin.file, twin.member))
+    if not verdict.type:
+        return
+    fixes = [edit for edit in places if _looks_like_a_fix(list(difference(old, new, edit, renames)))]
+    edit = (fixes or list(places))[0]
+    is_inline = (
+        bool(fixes)
+        and closeness >= INLINE_CLOSE
+        and len(places) == len(edits)
+        and all(_fits(twins, new, edit, renames) for edit in edits)
+    )
+    steps = edit.added or [min(edit.added.start, len(new.steps) - 1)]
+    place = new.location(new.span(steps[0], steps[-1]))
+    line = next((line for line in file.added_lines if place.line <= line <= place.end_line), place.line)
+    yield Finding(
+        RULE,
+        file.path,
+        line,
+        place.end_line,
+        new.member.symbol,
+        verdict.probability * closeness * (0.9 if is_inline else 0.6),
+        "inline" if is_inline else "summary",
+        _message(new, twin, edit, places[edit], len(places) - 1, len(misses) - 1),
+        new.file.excerpt(line),
+        fingerprint(RULE, file.path, new.member.symbol, new.parameters),
+        related=(twin.location(), *(miss.twins.twin.location() for miss in misses if miss.twins is not twins)),
+    )
+
+
+def _message(new: Method, twin: Method, edit: Edit, place: range, more_edits: int, more_twins: int) -> str:
+    line = twin.line(min(place.start, len(twin.steps) - 1))
+    now = quote(new.code(edit.added[0], edit.added[-1])) if edit.added else ""
+    if place:
+        state = f"still has {quote(twin.code(place[0], place[-1]))} on line {line}, which "
+        state += f"here became {now}" if now else "was removed here"
+    else:
+        state = f"lacks the new {now} {'before' if place.start < len(twin.steps) else 'after'} line {line}"
+    others = f" It lacks {count(more_edits, 'more edit')} too." if more_edits else ""
+    others += f" The same goes for {count(more_twins, 'other twin')}." if more_twins else ""
+    return f"{new.label} was edited, but its twin, {twin.label_beside(new)}, {state}.{others}"
