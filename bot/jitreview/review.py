@@ -6,8 +6,11 @@ from typing import NamedTuple
 
 from jitreview.changed_file import ChangedFile
 from jitreview.changes.change import Change, FileChange
-from jitreview.checks import run_check
+from jitreview.changes.git import GitError, Repository
+from jitreview.checks import PROJECT_CHECKS, run_check, run_project_check
+from jitreview.clones.groups import one_for_each_group
 from jitreview.errors import Failure
+from jitreview.index.project import Project
 from jitreview.java.file import JavaFile
 from jitreview.java.members import Member
 from jitreview.java.suppressions import Suppressions
@@ -30,39 +33,55 @@ class _FileReview(NamedTuple):
     touched: Sequence[Touched] = ()
 
 
-def review(change: Change, settings: Settings, *, progress: bool = False) -> Review:
+def review(
+    repository: Repository,
+    change: Change,
+    settings: Settings,
+    *,
+    progress: bool = False,
+    hurried: bool = False,
+) -> Review:
+    """If `hurried`, a commit is waiting, and the review does not wait for the index to be complete."""
     files, skipped = triage(change, settings)
+    project = Project(repository, change, files, settings, hurried=hurried)
     pool = ThreadPoolExecutor(FILES_AT_ONCE)
     try:
-        results = pool.map(lambda file: _review_file(file, settings), files)
+        results = pool.map(lambda file: _review_file(file, project, settings), files)
         parts = list(with_progress(results, len(files), "file") if progress else results)
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
     unranked = [part.lines for part in parts if part.lines]
     lines, risk = rank(unranked) if unranked else ([], None)
+    findings = _without_repeats([finding for part in parts for finding in part.findings])
     return Review(
         change.base,
         change.head,
         len(files),
         None if change.is_scan else risk,
         lines,
-        _within_budget([finding for part in parts for finding in part.findings], settings.max_comments),
-        sorted([*skipped, *(entry for part in parts for entry in part.skipped)]),
+        _within_budget(findings, settings.max_comments),
+        sorted({*skipped, *project.gaps(), *(entry for part in parts for entry in part.skipped)}),
         [entry for part in parts for entry in part.touched if not change.is_scan],
     )
 
 
-def _review_file(change: FileChange, settings: Settings) -> _FileReview:
+def _review_file(change: FileChange, project: Project, settings: Settings) -> _FileReview:
     try:
-        file = ChangedFile(change)
+        file = project.changed(change.path)
         reading = Reading(file)
         suppressions = Suppressions(file.new)
         unranked = {line for line in file.added_lines if suppressions.cover(RANKING, line)}
         findings = [
             finding for rule in RULES if settings.runs(rule) for finding in run_check(rule, file, reading)
         ]
+        skipped = file.unparsed()
+        try:
+            for rule in filter(settings.runs, PROJECT_CHECKS):
+                findings += run_project_check(rule, file, project)
+        except GitError as error:
+            skipped.append(Skipped(change.path, f"not searched for copies: {error}"))
         return _FileReview(
-            file.unparsed(),
+            skipped,
             prepare_lines(file, reading, unranked) if settings.runs(RANKING) else None,
             [finding for finding in findings if not suppressions.cover(finding.rule, finding.line)],
             list(_touched(file)),
@@ -88,9 +107,21 @@ def _touched(file: ChangedFile) -> Iterator[Touched]:
             yield Touched(file.path, member.kind, member.symbol, *places)
 
 
+def _best_first(finding: Finding) -> tuple[bool, float]:
+    return finding.placement != "inline", -finding.confidence
+
+
+def _without_repeats(findings: list[Finding]) -> list[Finding]:
+    """The best finding of a rule on each line, and of each group of duplicates."""
+    best: dict[object, Finding] = {}
+    for finding in sorted(findings, key=_best_first):
+        best.setdefault((finding.rule, finding.path, finding.line), finding)
+    return one_for_each_group(list(best.values()))
+
+
 def _within_budget(findings: list[Finding], max_comments: int) -> list[Finding]:
     """Best first. Inline findings past the budget move to the summary, so none is lost."""
-    ranked = sorted(findings, key=lambda found: (found.placement != "inline", -found.confidence))
+    ranked = sorted(findings, key=_best_first)
     return ranked[:max_comments] + [
         finding._replace(placement="summary") for finding in ranked[max_comments:]
     ]

@@ -4,4 +4,7 @@
 RANKING = "ranking"
 
 # Each rule, with the sentence that reports introduce it by.
-RULES: dict[str, str] = {}
+RULES: dict[str, str] = {
+    "duplicate-code": "A copy has to be found and mended each time that its original is.",
+    "missed-twin": "A fault that is mended in one copy of some code usually lives on in the other.",
+}

@@ -32,7 +32,9 @@ def reformatted(method: bytes) -> bytes:
     file = JavaFile(method)
     words, code = file.words, file.code
     ends = [*words.starts[1:], len(code)]
-    return b"\n".join(code[start:end].strip() for start, end in zip([0, *words.starts[1:]], ends, strict=True))
+    return b"\n".join(
+        code[start:end].strip() for start, end in zip([0, *words.starts[1:]], ends, strict=True)
+    )
 
 
 def with_renamed_locals(method: bytes, random: Random) -> bytes:
@@ -77,8 +79,14 @@ def simple_statements(method: bytes) -> list[range]:
         first, last = step.words[0], step.words[-1]
         start, stop = file.words.starts[first], file.code.find(b";", file.words.ends[last]) + 1
         text = file.code[start:stop]
-        stands_alone = file.words.glue[first - 1].endswith((b";", b"{")) and file.words.glue[last].endswith(b";")
-        if stands_alone and text.count(b"(") == text.count(b")") and not text.startswith((b"case", b"default")):
+        stands_alone = file.words.glue[first - 1].endswith((b";", b"{")) and file.words.glue[last].endswith(
+            b";"
+        )
+        if (
+            stands_alone
+            and text.count(b"(") == text.count(b")")
+            and not text.startswith((b"case", b"default"))
+        ):
             spans.append(range(start - member.span.start, stop - member.span.start))
     return spans
 

@@ -113,10 +113,18 @@ def fit(train: list[Example], dev: list[Example]) -> Combiner:
     # More alike in any view is never less of a clone.
     rising = [1] * len(VIEWS)
     clone_trees = _trees(
-        rows[:, : len(VIEWS)], [kind > 0 for kind in types], 60, objective="binary", monotone_constraints=rising
+        rows[:, : len(VIEWS)],
+        [kind > 0 for kind in types],
+        60,
+        objective="binary",
+        monotone_constraints=rising,
     )
     by_round = _trees(
-        rows[np.array(types) > 0], [kind - 1 for kind in types if kind], 20, objective="multiclass", num_class=4
+        rows[np.array(types) > 0],
+        [kind - 1 for kind in types if kind],
+        20,
+        objective="multiclass",
+        num_class=4,
     )
     type_trees = [by_round[kind::4] for kind in range(4)]
     combiner = Combiner(list(weights), clone_trees, 0.0, type_trees, list(view_thresholds))

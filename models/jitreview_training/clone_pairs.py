@@ -129,7 +129,9 @@ def main(arguments: list[str] | None = None) -> None:
     parser.add_argument("--files", type=int, default=250, help="of each project")
     parser.add_argument("--copies", type=int, default=150, help="edited copies of each project")
     options = parser.parse_args(arguments)
-    excluded = {(row["repo"], row["path"]) for row in read_table(options.exclude)} if options.exclude else set()
+    excluded = (
+        {(row["repo"], row["path"]) for row in read_table(options.exclude)} if options.exclude else set()
+    )
     projects = cloned_projects(options.corpus, options.clones)
     train = [project for project in projects if project.split == "train"]
     train = Random(0).sample(train, min(options.projects, len(train)))

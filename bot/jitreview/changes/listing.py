@@ -1,4 +1,4 @@
-"""All the Java files of a project with their blob ids, asked in ways that never make a partial clone fetch."""
+"""All the Java files of a project with their blob ids, asked so that a partial clone fetches none."""
 
 import os
 import re
@@ -21,7 +21,9 @@ def differences(repository: Repository, commit: str, other: str | None) -> dict[
     """The Java files that differ in `other`, or in what is staged; None for those that are gone."""
     command = ("diff-tree", "-r", commit, other) if other else ("diff-index", "--cached", commit)
     listed = os.fsdecode(repository.run(*command, "--raw", "-z", "--no-renames", "--", *ALL_JAVA))
-    return {path: blob if mode.startswith("100") else None for mode, blob, path in _DIFFERENCE.findall(listed)}
+    return {
+        path: blob if mode.startswith("100") else None for mode, blob, path in _DIFFERENCE.findall(listed)
+    }
 
 
 def present(repository: Repository, objects: Iterable[str], *, blobs: bool = False) -> set[str]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from jitreview.changed_file import ChangedFile
 from jitreview.checks.fingerprint import fingerprint
 from jitreview.clones.alignment import Pair, align, blocks, unbroken_runs
+from jitreview.clones.groups import RULE
 from jitreview.clones.methods import Method, find_alike, paired_words, with_new_steps
 from jitreview.clones.sketch import Sketch
 from jitreview.index.project import Project
@@ -15,8 +16,6 @@ from jitreview.paths import is_test
 from jitreview.report.wording import count
 from jitreview.results import Finding
 from jitreview.slips.quoting import quote
-
-RULE = "duplicate-code"
 
 
 class Tier(NamedTuple):
@@ -101,7 +100,10 @@ def _copies(method: Method, fresh: set[int], project: Project) -> Iterator[Copy]
 
     def worth(theirs: Sketch) -> float:
         large = (pairs for pairs in parts(theirs) if _is_large(method, new_in(pairs), SUMMARY))
-        same = ([mine for mine, other in pairs if method.sketch.named[mine] == theirs.named[other]] for pairs in large)
+        same = (
+            [mine for mine, other in pairs if method.sketch.named[mine] == theirs.named[other]]
+            for pairs in large
+        )
         return max(map(method.size, same), default=0)
 
     for other in find_alike(project, method, method.sketch, worth):
@@ -142,7 +144,9 @@ def _removed_steps(project: Project) -> set[int]:
             file = project.changed(path)
             for old, new in file.touched_members():
                 before = Counter(step.named for step in steps_of(file.old, old)) if old else Counter()
-                removed.update(before - Counter(step.named for step in (steps_of(file.new, new) if new else ())))
+                removed.update(
+                    before - Counter(step.named for step in (steps_of(file.new, new) if new else ()))
+                )
     return removed
 
 
@@ -188,7 +192,9 @@ def _copied_class(copy: Copy, project: Project) -> str:
     is_new = any(not old and new == mine for old, new in project.changed(copy.mine.path).touched_members())
     if not is_new or class_type(copy.mine.file, mine, copy.theirs.file, theirs) not in (1, 2, 3):
         return ""
-    return f" The new class {quote(mine.symbol.encode())} is largely a copy of {quote(theirs.symbol.encode())}."
+    return (
+        f" The new class {quote(mine.symbol.encode())} is largely a copy of {quote(theirs.symbol.encode())}."
+    )
 
 
 def _message(copy: Copy, kind: int, remark: str) -> str:

@@ -63,7 +63,12 @@ def _is_notation(old: Method, new: Method, edit: Edit, renames: Names) -> bool:
 
     def is_notation(token: bytes) -> bool:
         is_type = token[:1].isupper() and not token.isupper()
-        return token in _NOTATION or is_type or token.startswith(b"@") or (is_text_literal(token) and b" " in token)
+        return (
+            token in _NOTATION
+            or is_type
+            or token.startswith(b"@")
+            or (is_text_literal(token) and b" " in token)
+        )
 
     changes = list(difference(old, new, edit, renames))
     is_comparison = any(len(out) == len(put) == 1 and {*out, *put} == {b"<", b">"} for out, put in changes)
@@ -74,21 +79,27 @@ def _follows_the_class(old: Method, new: Method, edit: Edit, renames: Names) -> 
     """It uses a member that the change adds, or lets go of one that the change removes."""
     before, after = ({member.name.encode() for member in method.file.members} for method in (old, new))
     changed = before ^ after
-    return any(token in changed for runs in difference(old, new, edit, renames) for run in runs for token in run)
+    return any(
+        token in changed for runs in difference(old, new, edit, renames) for run in runs for token in run
+    )
 
 
 _VETOES = (_only_logs, _is_notation, _follows_the_class)
 
 
 def _closeness(mine: Sketch, theirs: Sketch) -> float:
-    same = sum(mine.sizes[step] for step, other in align(mine, theirs) if mine.named[step] == theirs.named[other])
+    same = sum(
+        mine.sizes[step] for step, other in align(mine, theirs) if mine.named[step] == theirs.named[other]
+    )
     return same / max(sum(mine.sizes), sum(theirs.sizes))
 
 
 def _misses(old: Method, new: Method, edits: list[Edit], project: Project) -> Iterator[Miss]:
     def worth(theirs: Sketch) -> float:
         closeness = _closeness(old.sketch, theirs)
-        has_steps = any(all(old.sketch.named[step] in theirs.named for step in edit.removed) for edit in edits)
+        has_steps = any(
+            all(old.sketch.named[step] in theirs.named for step in edit.removed) for edit in edits
+        )
         return closeness if closeness >= CLOSE and has_steps else 0
 
     for twin in find_alike(project, new, old.sketch, worth, MOST_TWINS + 1):
@@ -151,7 +162,10 @@ def _finding(
         _message(new, twin, edit, places[edit], len(places) - 1, len(misses) - 1),
         new.file.excerpt(line),
         fingerprint(RULE, file.path, new.member.symbol, new.parameters),
-        related=(twin.location(), *(miss.twins.twin.location() for miss in misses if miss.twins is not twins)),
+        related=(
+            twin.location(),
+            *(miss.twins.twin.location() for miss in misses if miss.twins is not twins),
+        ),
     )
 
 

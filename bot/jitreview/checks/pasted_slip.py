@@ -104,7 +104,9 @@ def _is_another_kind_of_name(method: Method, leftover: Leftover, scopes: Scopes)
         return is_selected, words.glue[at].startswith(b"(") and words.text[at][:1].islower()
 
     replaced = (at for step, _ in leftover.pairs for at in method.steps[step].words)
-    return any(kind(at) != kind(leftover.position) for at in replaced if words.text[at] == leftover.replacement)
+    return any(
+        kind(at) != kind(leftover.position) for at in replaced if words.text[at] == leftover.replacement
+    )
 
 
 def _would_not_compile(method: Method, leftover: Leftover, scopes: Scopes) -> bool:

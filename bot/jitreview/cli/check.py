@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from jitreview.changes.change import of_revisions, staged, work_tree
 from jitreview.changes.git import Repository
-from jitreview.cli.reviewing import review_and_report, with_options
+from jitreview.cli.reviewing import report, review_of, with_options
 from jitreview.settings import load_settings
 
 
@@ -15,4 +15,5 @@ def run(options: Namespace) -> int:
             change = of_revisions(repository, options.revisions)
         else:
             change = work_tree(repository) if options.worktree else staged(repository)
-    return review_and_report(change, settings, options)
+        review = review_of(repository, change, settings, hurried=options.revisions is None)
+    return report(review, settings, options)

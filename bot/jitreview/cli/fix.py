@@ -17,9 +17,9 @@ def run(options: Namespace) -> int:
     with Repository() as repository:
         settings = with_options(load_settings(repository), options)
         change = whole_files(repository, options.paths, None) if options.paths else work_tree(repository)
+        # The comment budget limits what is said, not what is mended.
+        review = review_of(repository, change, settings._replace(max_comments=sys.maxsize))
     assert repository.work_tree
-    # The comment budget limits what is said, not what is mended.
-    review = review_of(change, settings._replace(max_comments=sys.maxsize))
 
     mended: list[Finding] = []
     fixes: dict[str, list[Fix]] = defaultdict(list)

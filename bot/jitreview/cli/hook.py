@@ -16,7 +16,7 @@ def run(options: Namespace) -> int:
         if not change.files and not change.skipped:
             return REVIEWED
         settings = with_options(load_settings(repository), options)
-    review = review_of(change, settings)
+        review = review_of(repository, change, settings, hurried=True)
 
     from jitreview.report import terminal
 

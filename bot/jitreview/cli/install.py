@@ -26,6 +26,10 @@ def _wants_index() -> bool:
     if not (sys.stdin and sys.stdin.isatty() and sys.stdout.isatty()):
         return False
     try:
-        return input("Build the project index now, to find duplicates? [Y/n] ").strip().lower() in ("", "y", "yes")
+        return input("Build the project index now, to find duplicates? [Y/n] ").strip().lower() in (
+            "",
+            "y",
+            "yes",
+        )
     except EOFError:
         return False

@@ -31,7 +31,7 @@ def run(options: Namespace) -> int:
                 failures.append(failure)
                 review = Review(commit.parents[0], commit.id, skipped=[Skipped(".", str(failure))])
             else:
-                review = review_of(change, settings, progress=False)
+                review = review_of(repository, change, settings, progress=False)
             status = max(status, status_of(review, settings))
             risk = review.risk.probability if review.risk else 0.0
             if options.format == "json":

@@ -31,7 +31,7 @@ def run(options: Namespace) -> int:
         read_trusted = _reader(repository, event.trusted)
         settings = _settings(read_trusted, event, options)
         # The budget is spent later, on the findings that GitHub can show.
-        review = review_of(change, settings._replace(max_comments=sys.maxsize), progress=False)
+        review = review_of(repository, change, settings._replace(max_comments=sys.maxsize), progress=False)
         markdown = Markdown(review, settings.show_lines, server.repository_url, read_trusted)
 
         outcome = Outcome(Discussion())

@@ -3,6 +3,7 @@
 from argparse import Namespace
 
 from jitreview.changes.change import Change
+from jitreview.changes.git import Repository
 from jitreview.errors import FOUND, REVIEWED
 from jitreview.results import Review
 from jitreview.rules import RANKING, RULES
@@ -19,21 +20,27 @@ def with_options(settings: Settings, options: Namespace) -> Settings:
     return settings
 
 
-def review_of(change: Change, settings: Settings, *, progress: bool = True) -> Review:
+def review_of(
+    repository: Repository,
+    change: Change,
+    settings: Settings,
+    *,
+    progress: bool = True,
+    hurried: bool = False,
+) -> Review:
     if not change.files:
         return Review(change.base, change.head, skipped=change.skipped)
     # The parser and the models take most of a run to import, and a change without Java needs neither.
     from jitreview.review import review
 
-    return review(change, settings, progress=progress)
+    return review(repository, change, settings, progress=progress, hurried=hurried)
 
 
 def status_of(review: Review, settings: Settings) -> int:
     return FOUND if any(map(settings.fails_on, review.findings)) else REVIEWED
 
 
-def review_and_report(change: Change, settings: Settings, options: Namespace) -> int:
-    review = review_of(change, settings)
+def report(review: Review, settings: Settings, options: Namespace) -> int:
     if options.format == "json":
         from jitreview.report import as_json
 

@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from jitreview.changes.change import whole_files
 from jitreview.changes.git import Repository
-from jitreview.cli.reviewing import review_and_report, with_options
+from jitreview.cli.reviewing import report, review_of, with_options
 from jitreview.settings import load_settings
 
 
@@ -12,4 +12,5 @@ def run(options: Namespace) -> int:
     with Repository() as repository:
         settings = with_options(load_settings(repository), options)
         change = whole_files(repository, options.paths, options.rev)
-    return review_and_report(change, settings, options)
+        review = review_of(repository, change, settings)
+    return report(review, settings, options)

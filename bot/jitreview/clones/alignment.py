@@ -36,7 +36,10 @@ def _diagonal(start: int, other_start: int, size: int) -> list[Pair]:
 def blocks(pairs: Sequence[Pair]) -> Iterator[Sequence[Pair]]:
     start = 0
     for end in range(1, len(pairs) + 1):
-        if end == len(pairs) or max(b - a for a, b in zip(*pairs[end - 1 : end + 1], strict=True)) > WIDEST_GAP + 1:
+        if (
+            end == len(pairs)
+            or max(b - a for a, b in zip(*pairs[end - 1 : end + 1], strict=True)) > WIDEST_GAP + 1
+        ):
             yield pairs[start:end]
             start = end
 

@@ -84,7 +84,10 @@ class Twins:
         # An insertion is known by its neighbours, and the method's ends count as such.
         partners = self._partners | {-1: -1, len(self.old.steps): len(self.twin.steps)}
         steps = edit.removed or range(start - 1, stop + 1)
-        if any(step not in partners for step in steps) or partners[steps[-1]] - partners[steps[0]] != len(steps) - 1:
+        if (
+            any(step not in partners for step in steps)
+            or partners[steps[-1]] - partners[steps[0]] != len(steps) - 1
+        ):
             return None
         real = [step for step in steps if step in self._partners]
         if not (all if edit.removed else any)(map(self._is_same, real)):

@@ -6,11 +6,14 @@ from collections.abc import Sequence
 from jitreview.report.wording import count
 from jitreview.results import Finding, Location
 
+RULE = "duplicate-code"
 MOST_RELATED = 5
 
 
 def one_for_each_group(findings: Sequence[Finding]) -> list[Finding]:
-    """The best finding of each group speaks for it, and links to the others."""
+    """The best finding of each group speaks for it, and links to the others. Other rules' findings pass."""
+    others = [finding for finding in findings if finding.rule != RULE]
+    findings = [finding for finding in findings if finding.rule == RULE]
     leaders = list(range(len(findings)))
 
     def leader(number: int) -> int:
@@ -28,7 +31,7 @@ def one_for_each_group(findings: Sequence[Finding]) -> list[Finding]:
     groups = defaultdict(list)
     for number, finding in enumerate(findings):
         groups[leader(number)].append(finding)
-    return [_merged(group) for group in groups.values()]
+    return [*others, *map(_merged, groups.values())]
 
 
 def _place(finding: Finding) -> Location:

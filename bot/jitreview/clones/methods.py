@@ -50,7 +50,9 @@ class Method(NamedTuple):
 
     def steps_on(self, lines: set[int]) -> set[int]:
         starts, line_of = self.file.words.starts, self.file.line_of
-        return {n for n, step in enumerate(self.steps) if any(line_of(starts[at]) in lines for at in step.words)}
+        return {
+            n for n, step in enumerate(self.steps) if any(line_of(starts[at]) in lines for at in step.words)
+        }
 
     @property
     def place(self) -> tuple[str, int]:
@@ -58,7 +60,9 @@ class Method(NamedTuple):
 
     @property
     def name_line(self) -> int:
-        return self.file.line_of((self.member.node.child_by_field_name("name") or self.member.node).start_byte)
+        return self.file.line_of(
+            (self.member.node.child_by_field_name("name") or self.member.node).start_byte
+        )
 
     @property
     def owner(self) -> Member | None:
@@ -117,14 +121,20 @@ def find_alike(
 ) -> list[Method]:
     """The other methods, outside tests, whose sketches are worth the most, and more than nothing."""
     own = method.path, method.file.members.index(method.member)
-    candidates = [found for found in project.similar(sketch, lambda path: not is_test(path)) if found[:2] != own]
+    candidates = [
+        found for found in project.similar(sketch, lambda path: not is_test(path)) if found[:2] != own
+    ]
     worths = {theirs: worth(theirs) for theirs in {found.sketch for found in candidates}}
     # Among equals, code that the change leaves alone is the likelier original.
     candidates.sort(key=lambda found: (-worths[found.sketch], found.path in project.changes, found[:2]))
     methods: list[Method] = []
     for path, number, theirs in candidates:
         file = project.parsed(path) if worths[theirs] > 0 and len(methods) < most else None
-        other = method_of(path, file, file.members[number]) if file and number in range(len(file.members)) else None
+        other = (
+            method_of(path, file, file.members[number])
+            if file and number in range(len(file.members))
+            else None
+        )
         # Only the file itself is trusted: a damaged index may lose a finding, but cannot invent one.
         if other and other.sketch == theirs:
             methods.append(other)

@@ -74,7 +74,11 @@ def _flow(body: Body, span: range) -> Iterator[bytes]:
     blocks = basic_blocks(body)
     kinds = [[body.statements[index].kind for index in block.statements] for block in blocks]
     labels = [" ".join(kind for kind in own if kind in _CONTROL).encode() for own in kinds]
-    shown = [n for n, block in enumerate(blocks) if any(body.statements[at].start in span for at in block.statements)]
+    shown = [
+        n
+        for n, block in enumerate(blocks)
+        if any(body.statements[at].start in span for at in block.statements)
+    ]
     yield from (b"%b/%d" % (labels[n], len(kinds[n]).bit_length()) for n in shown)
     for _ in range(_FLOW_REACH):
         labels = [

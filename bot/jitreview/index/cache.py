@@ -66,7 +66,9 @@ class Cache:
                 raise Unavailable("it is damaged, and cannot be replaced")
             if not self.file.exists():
                 make_room(self.file)
-            self.stores.append(Store(self.file, HURRIED_WAIT_SECONDS if self._hurried else PATIENT_WAIT_SECONDS))
+            self.stores.append(
+                Store(self.file, HURRIED_WAIT_SECONDS if self._hurried else PATIENT_WAIT_SECONDS)
+            )
             self._listing = self.stores[0].listing()
         except (OSError, Unavailable) as error:
             self._use_memory(error)

@@ -179,7 +179,9 @@ class Project:
             for path, blob in own.items()
             if blob in lacking
         )
-        snapshot = cache.snapshot(commit, staged=not change.head, deadline=deadline, near=min(own, default=""))
+        snapshot = cache.snapshot(
+            commit, staged=not change.head, deadline=deadline, near=min(own, default="")
+        )
         for file in change.files:
             snapshot.files.pop(file.old_path or file.path, None)
         snapshot.files.update(own)

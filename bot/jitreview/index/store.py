@@ -20,7 +20,7 @@ _TABLES = {
     "names": "(name INTEGER, blob INTEGER, PRIMARY KEY (name, blob)) WITHOUT ROWID",
     "sketches": "(id INTEGER PRIMARY KEY, steps BLOB)",
     "keys": "(key INTEGER, sketch INTEGER, PRIMARY KEY (key, sketch)) WITHOUT ROWID",
-    "holders": "(sketch INTEGER, blob INTEGER, member INTEGER, PRIMARY KEY (sketch, blob, member)) WITHOUT ROWID",
+    "holders": "(sketch INT, blob INT, member INT, PRIMARY KEY (sketch, blob, member)) WITHOUT ROWID",
     "listing": "(commit_id TEXT, is_indexed INTEGER, files BLOB, checksum INTEGER)",
 }
 _MOST_PARAMETERS = 900
@@ -120,7 +120,9 @@ class Store:
                     row = sketch.id, sketch.to_bytes()
                     if database.execute("INSERT OR IGNORE INTO sketches VALUES (?, ?)", row).rowcount:
                         keys += [(key, row[0]) for key in sketch.keys()]  # noqa: SIM118
-                    database.execute("INSERT INTO holders VALUES (?, ?, ?)", (row[0], added.lastrowid, member))
+                    database.execute(
+                        "INSERT INTO holders VALUES (?, ?, ?)", (row[0], added.lastrowid, member)
+                    )
             database.executemany("INSERT INTO names VALUES (?, ?)", sorted(names))
             database.executemany("INSERT INTO keys VALUES (?, ?)", sorted(keys))
 

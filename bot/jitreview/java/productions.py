@@ -13,7 +13,9 @@ def productions(root: Node, span: range) -> Iterator[tuple[str, list[str]]]:
         children = [] if node.type == "string_literal" else node.named_children
         if node.start_byte in span:
             yield node.type, [_kind(child) for child in children]
-        pending += [child for child in children if child.start_byte < span.stop and child.end_byte > span.start]
+        pending += [
+            child for child in children if child.start_byte < span.stop and child.end_byte > span.start
+        ]
 
 
 def _kind(node: Node) -> str:

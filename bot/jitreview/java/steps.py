@@ -39,7 +39,9 @@ def role(word: bytes, glue: bytes) -> bytes:
     """`VARIABLE` or `LITERAL`, or the word itself if it is a keyword, a type, a constant or a call."""
     if is_literal(word):
         return LITERAL
-    is_kept = glue[:1] == b"(" or word in KEYWORDS or word in _PRIMITIVES or word[0] in b"@" or word[:1].isupper()
+    is_kept = (
+        glue[:1] == b"(" or word in KEYWORDS or word in _PRIMITIVES or word[0] in b"@" or word[:1].isupper()
+    )
     return word if is_kept else VARIABLE
 
 
@@ -89,4 +91,6 @@ def _step(text: list[bytes], glue: list[bytes], words: list[int]) -> Step:
 def span_of_steps(file: JavaFile, first: Step, last: Step) -> range:
     """From the first word to the end of the last step's punctuation."""
     glue = file.glue_span(last.words[-1])
-    return range(file.words.starts[first.words[0]], glue.start + len(file.code[glue.start : glue.stop].rstrip()))
+    return range(
+        file.words.starts[first.words[0]], glue.start + len(file.code[glue.start : glue.stop].rstrip())
+    )

@@ -6,7 +6,7 @@ from unicodedata import east_asian_width
 from termcolor import colored
 
 from jitreview.report.wording import count, printable
-from jitreview.results import Excerpt, Finding, RankedLine, Review, Skipped
+from jitreview.results import Excerpt, Finding, Location, RankedLine, Review, Skipped
 
 MOST_SKIPS_NAMED = 10
 
@@ -65,7 +65,7 @@ def _summary(review: Review) -> str:
     return f"jitreview: {found} in {count(review.files, 'file')}{risk}"
 
 
-def _place(at: Finding | RankedLine) -> str:
+def _place(at: Finding | RankedLine | Location) -> str:
     return colored(f"{printable(at.path)}:{at.line}", "cyan")
 
 
@@ -75,6 +75,8 @@ def _finding(finding: Finding) -> list[str]:
     if finding.fix:
         fixed = finding.fix.replacement.decode(errors="replace").replace("\t", " ").split("\n")
         rows += [colored(f"  + {printable(row.strip())}", "green") for row in fixed]
+    if finding.related:
+        rows.append(f"  see {', '.join(map(_place, finding.related))}")
     return rows
 
 
