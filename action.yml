@@ -27,7 +27,7 @@ inputs:
     description: Print what would be posted, and post nothing.
     default: "false"
   cache:
-    description: Keep the installation in the Actions cache.
+    description: Keep the installation and the project index in the Actions cache.
     default: "true"
 
 outputs:
@@ -77,6 +77,7 @@ runs:
       run: |
         folder="$RUNNER_TEMP/jitreview-install"
         if [ "$RUNNER_OS" = Windows ]; then scripts=Scripts; else scripts=bin; fi
+        mkdir -p "$RUNNER_TEMP/jitreview-index"
         cd "$GITHUB_ACTION_PATH"
         # By content, since a tag or a branch of the action can move.
         digest=$({
@@ -88,6 +89,7 @@ runs:
           echo "python=$folder/$scripts/python"
           echo "libraries=$(dirname "$PYTHON")/../lib"
           echo "key=jitreview-$RUNNER_OS-$RUNNER_ARCH-$digest"
+          echo "index=$RUNNER_TEMP/jitreview-index"
         } >> "$GITHUB_OUTPUT"
 
     - id: cache
@@ -118,12 +120,22 @@ runs:
         path: ${{ steps.install.outputs.folder }}
         key: ${{ steps.install.outputs.key }}
 
+    # The index of any earlier commit will do: only the files that differ from it are read.
+    - id: index
+      if: inputs.cache == 'true'
+      uses: actions/cache/restore@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
+      with:
+        path: ${{ steps.install.outputs.index }}
+        key: index-${{ steps.install.outputs.key }}-${{ github.sha }}
+        restore-keys: index-${{ steps.install.outputs.key }}-
+
     - id: review
       name: Review
       shell: bash
       env:
         LD_LIBRARY_PATH: ${{ steps.install.outputs.libraries }}
         INSTALLED_PYTHON: ${{ steps.install.outputs.python }}
+        JITREVIEW_CACHE: ${{ steps.install.outputs.index }}
         GITHUB_TOKEN: ${{ inputs.token }}
         MAX_COMMENTS: ${{ inputs.max-comments }}
         FAIL_ON: ${{ inputs.fail-on }}
@@ -148,3 +160,10 @@ runs:
         switch resolve-fixed "$RESOLVE_FIXED"
         switch dry-run "$DRY_RUN"
         "$INSTALLED_PYTHON" -I -X utf8 -m jitreview pr "${options[@]}"
+
+    # Also when a finding has failed the review.
+    - if: always() && inputs.cache == 'true' && steps.index.outcome == 'success' && steps.index.outputs.cache-hit != 'true'
+      uses: actions/cache/save@55cc8345863c7cc4c66a329aec7e433d2d1c52a9 # v6.1.0
+      with:
+        path: ${{ steps.install.outputs.index }}
+        key: index-${{ steps.install.outputs.key }}-${{ github.sha }}

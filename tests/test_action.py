@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 import yaml
 
+from copies import TOTAL, holding
 from repositories import ROOT, java, run
 
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text(encoding="utf-8"))
@@ -27,7 +28,7 @@ class Runner:
 
     def run(self, job, **inputs):
         """The last script's result. `outputs` and `scripts` then tell what the action did."""
-        self._values = {"github.token": self._token}
+        self._values = {"github.token": self._token, "github.sha": job.checkout.git("rev-parse", "HEAD")}
         for name, declared in ACTION["inputs"].items():
             self._values[f"inputs.{name}"] = inputs.pop(
                 name.replace("-", "_"), self._fill(declared["default"])
@@ -42,16 +43,22 @@ class Runner:
                 if "run" in step:
                     done = self._script(step, job)
                 outputs = job.outputs if "run" in step else self._stand_in(step)
+                self._values[f"steps.{step.get('id')}.outcome"] = "success"
                 self._values |= {
                     f"steps.{step.get('id')}.outputs.{key}": text for key, text in outputs.items()
                 }
         self.outputs = {name: self._fill(output["value"]) for name, output in ACTION["outputs"].items()}
         return done
 
+    def cached_indexes(self):
+        return list(self._cache.glob("index-*/*.sqlite"))
+
     def _fill(self, text):
         return re.sub(r"\$\{\{ (\S+) \}\}", lambda name: self._values.get(name[1], ""), text)
 
     def _holds(self, condition):
+        if condition == "always()":
+            return True
         name, operator, value = condition.split()
         return (self._values.get(name, "") == value.strip("'")) == {"==": True, "!=": False}[operator]
 
@@ -63,8 +70,11 @@ class Runner:
         if action == "actions/cache/save":
             run(["cp", "-al", path, kept], self._cache)
         elif kept.exists():
-            run(["cp", "-al", kept, path], self._cache)
+            run(["cp", "-alT", kept, path], self._cache)
             return {"cache-hit": "true"}
+        elif "restore-keys" in step["with"]:
+            for earlier in sorted(self._cache.glob(self._fill(step["with"]["restore-keys"]) + "*"))[:1]:
+                run(["cp", "-aT", earlier, path], self._cache)
         return {}
 
     def _script(self, step, job):
@@ -112,6 +122,17 @@ def test_the_action_from_a_cold_start_to_a_cached_run(project, tmp_path):
     assert (done.returncode, planted.exists()) == (2, False)
     assert "unknown name '$(touch" in done.stderr
     assert runner.run(job, dry_run="yes").stderr == "jitreview: the input dry-run must be true or false\n"
+
+    assert runner.cached_indexes() == []
+    project.commit(
+        "topic", {"src/Cart.java": holding("Cart", TOTAL), "src/Quote.java": holding("Quote", TOTAL)}
+    )
+    assert runner.run(project.job(), fail_on="duplicate-code").returncode == 1
+    assert len(runner.cached_indexes()) == 1
+    # A commit with nothing to look up passes the index on.
+    project.commit("topic", {"src/Cart.java": java("Cart"), "src/Quote.java": java("Quote")})
+    assert runner.run(project.job()).returncode == 0
+    assert len(runner.cached_indexes()) == 2
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import math
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -45,7 +46,7 @@ def read_examples(file: Path, split: str) -> Iterator[Example]:
 
 def _rarity(examples: list[Example], view: int) -> Floats:
     seen = Counter(bucket for example in examples for bucket in example.one.bags[view])
-    return np.log((len(examples) + 2) / (np.array([seen[bucket] for bucket in range(BUCKETS)]) + 1))
+    return np.array([math.log((len(examples) + 2) / (seen[bucket] + 1)) for bucket in range(BUCKETS)])
 
 
 def _learned(examples: list[Example], view: int, start: Floats) -> Floats:

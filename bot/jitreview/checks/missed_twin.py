@@ -19,8 +19,9 @@ from jitreview.slips.quoting import quote
 RULE = "missed-twin"
 FEWEST_STEPS = 5
 # The share of their words that two methods must have in steps with the same calls and types.
-CLOSE = 0.7
-INLINE_CLOSE = 0.8
+# One name for both is a sign of a common origin, so namesakes need less.
+CLOSE, NAMESAKES_CLOSE = 0.8, 0.7
+INLINE_CLOSE = 0.85
 # A larger edit is a rewrite, and more copies than this are a convention of the project.
 MOST_EDITED_STEPS = 8
 MOST_TWINS = 3
@@ -58,6 +59,11 @@ def _only_logs(old: Method, new: Method, edit: Edit, _: Names) -> bool:
     return all(any(word.lower() in _LOGGERS for word in words[:3]) for words in steps)
 
 
+def _only_catches(old: Method, new: Method, edit: Edit, _: Names) -> bool:
+    """What a method must catch follows from what it calls, and the compiler sees to that."""
+    return bool(edit.added) and all(new.words(step)[0] == b"catch" for step in edit.added)
+
+
 def _is_notation(old: Method, new: Method, edit: Edit, renames: Names) -> bool:
     """Wording, brackets, annotations, and how a type or a package is written."""
 
@@ -84,7 +90,7 @@ def _follows_the_class(old: Method, new: Method, edit: Edit, renames: Names) -> 
     )
 
 
-_VETOES = (_only_logs, _is_notation, _follows_the_class)
+_VETOES = (_only_logs, _only_catches, _is_notation, _follows_the_class)
 
 
 def _closeness(mine: Sketch, theirs: Sketch) -> float:
@@ -100,15 +106,17 @@ def _misses(old: Method, new: Method, edits: list[Edit], project: Project) -> It
         has_steps = any(
             all(old.sketch.named[step] in theirs.named for step in edit.removed) for edit in edits
         )
-        return closeness if closeness >= CLOSE and has_steps else 0
+        return closeness if closeness >= NAMESAKES_CLOSE and has_steps else 0
 
     for twin in find_alike(project, new, old.sketch, worth, MOST_TWINS + 1):
-        if twin.is_retired or _is_touched(twin, project):
+        closeness = _closeness(old.sketch, twin.sketch)
+        is_close = closeness >= CLOSE or twin.member.name == old.member.name
+        if not is_close or twin.is_retired or _is_touched(twin, project):
             continue
         twins = Twins(old, twin)
         places = {edit: twins.place_of(edit) for edit in edits if not twins.already_has(new, edit)}
         if lacking := {edit: place for edit, place in places.items() if place is not None}:
-            yield Miss(twins, _closeness(old.sketch, twin.sketch), lacking)
+            yield Miss(twins, closeness, lacking)
 
 
 def _is_touched(twin: Method, project: Project) -> bool:
@@ -132,12 +140,9 @@ def _fits(twins: Twins, new: Method, edit: Edit, renames: Names) -> bool:
 def _finding(
     file: ChangedFile, new: Method, edits: list[Edit], renames: Names, misses: list[Miss]
 ) -> Iterator[Finding]:
-    from jitreview.clones.combiner import load_combiner
-    from jitreview.clones.views import views_of
-
     twins, closeness, places = max(misses, key=lambda miss: (len(miss.places), miss.closeness))
     old, twin = twins.old, twins.twin
-    verdict = load_combiner().judge(views_of(old.file, old.member), views_of(twin.file, twin.member))
+    verdict = old.judge(twin)
     if not verdict.type:
         return
     fixes = [edit for edit in places if _looks_like_a_fix(list(difference(old, new, edit, renames)))]

@@ -11,7 +11,7 @@ from jitreview.clones.methods import Method, find_alike, paired_words, with_new_
 from jitreview.clones.sketch import Sketch
 from jitreview.index.project import Project
 from jitreview.java.scopes import Scopes
-from jitreview.java.steps import is_literal
+from jitreview.java.steps import PRIMITIVES, VARIABLE, is_literal, role
 from jitreview.paths import is_test
 from jitreview.results import Finding, Fix
 from jitreview.slips.quoting import quote
@@ -20,10 +20,11 @@ RULE = "likely-slip"
 # What the pasted steps must come to. Chance matches are likelier in the whole project than in one method.
 FEWEST_STEPS, FEWEST_WORDS = 2, 10
 FEWEST_STEPS_ELSEWHERE, FEWEST_WORDS_ELSEWHERE = 4, 20
-FEWEST_REPLACED = 2
-INLINE_REPLACED = 2
+# A call differs between similar blocks more often, and for better reasons, than a variable.
+FEWEST_REPLACED, FEWEST_CALLS_REPLACED = 2, 3
 # In a paste, most words stay as they are.
-LEAST_KEPT = 0.4
+LEAST_KEPT = 0.3
+MOST_KINDS_OF_ROW = 3
 
 
 class Leftover(NamedTuple):
@@ -109,6 +110,20 @@ def _is_another_kind_of_name(method: Method, leftover: Leftover, scopes: Scopes)
     )
 
 
+def _is_weak(method: Method, leftover: Leftover, scopes: Scopes) -> bool:
+    word, glue = method.file.words.text[leftover.position], method.file.words.glue[leftover.position]
+    if role(word, glue) == VARIABLE or word.isupper():
+        return False
+    # The compiler finds most wrong types.
+    return word in PRIMITIVES or word[:1].isupper() or leftover.replaced < FEWEST_CALLS_REPLACED
+
+
+def _is_rows(method: Method, leftover: Leftover, scopes: Scopes) -> bool:
+    """Any rows of a table look like a paste of any others, wherever the name changes among them."""
+    shapes = [method.sketch.shapes[step] for step, _ in leftover.pairs]
+    return len(set(shapes)) <= min(len(shapes) // 2, MOST_KINDS_OF_ROW)
+
+
 def _would_not_compile(method: Method, leftover: Leftover, scopes: Scopes) -> bool:
     at, file = leftover.position, method.file
     left, meant = (scopes.lookup(name, at) for name in (file.words.text[at], leftover.replacement))
@@ -128,7 +143,7 @@ def _relates_the_two(method: Method, leftover: Leftover, scopes: Scopes) -> bool
     return bool(declared and words.starts[step.words[0]] <= declared.declared_at < words.starts[at])
 
 
-_VETOES = (_is_another_kind_of_name, _would_not_compile, _relates_the_two)
+_VETOES = (_is_weak, _is_rows, _is_another_kind_of_name, _would_not_compile, _relates_the_two)
 
 
 def _finding(method: Method, leftover: Leftover, scopes: Scopes) -> Finding:
@@ -139,7 +154,7 @@ def _finding(method: Method, leftover: Leftover, scopes: Scopes) -> Finding:
     before, after = file.source[whole.start : span.start], file.source[span.stop : whole.stop]
     source = original.location(original.span(leftover.pairs[0][1], leftover.pairs[-1][1]))
     label = f"lines {source.line}-{source.end_line}" if original is method else original.label_beside(method)
-    is_inline = bool(scopes.lookup(name, leftover.position)) and leftover.replaced >= INLINE_REPLACED
+    is_inline = bool(scopes.lookup(name, leftover.position))
     return Finding(
         RULE,
         method.path,

@@ -13,8 +13,8 @@ MOST_SIZE_RATIO = 1.5
 
 # Every copied method of a class asks the same question.
 @lru_cache(maxsize=8)
-def class_type(file: JavaFile, mine: Member, other_file: JavaFile, theirs: Member) -> int | None:
+def are_clones(file: JavaFile, mine: Member, other_file: JavaFile, theirs: Member) -> bool:
     small, large = sorted((len(file.words_in(mine.span)), len(other_file.words_in(theirs.span))))
     if large > MOST_SIZE_RATIO * small:
-        return None
-    return load_combiner().judge(views_of(file, mine), views_of(other_file, theirs)).type
+        return False
+    return load_combiner().judge(views_of(file, mine), views_of(other_file, theirs)).type in (1, 2, 3)

@@ -1,8 +1,9 @@
 """The methods that the clone rules compare: those that a change touches, and those that the index offers."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from jitreview.changed_file import ChangedFile
 from jitreview.clones.alignment import Pair, align
@@ -13,7 +14,9 @@ from jitreview.java.members import Member, parameter_types
 from jitreview.java.steps import Step, span_of_steps
 from jitreview.paths import is_test
 from jitreview.results import Location
-from jitreview.slips.quoting import quote
+
+if TYPE_CHECKING:
+    from jitreview.clones.combiner import Verdict
 
 # Each candidate costs the parsing of its file.
 MOST_READ = 3
@@ -54,6 +57,16 @@ class Method(NamedTuple):
             n for n, step in enumerate(self.steps) if any(line_of(starts[at]) in lines for at in step.words)
         }
 
+    def judge(self, other: "Method", span: range | None = None, other_span: range | None = None) -> "Verdict":
+        """Whether the two, or blocks of them, are clones."""
+        # Few changes get this far, and the views need modules that are slow to import.
+        from jitreview.clones.combiner import load_combiner
+        from jitreview.clones.views import views_of
+
+        return load_combiner().judge(
+            views_of(self.file, self.member, span), views_of(other.file, other.member, other_span)
+        )
+
     @property
     def place(self) -> tuple[str, int]:
         return self.path, self.member.span.start
@@ -71,12 +84,12 @@ class Method(NamedTuple):
 
     @property
     def label(self) -> str:
-        return quote(self.member.symbol.encode())
+        return f"`{'.'.join(self.member.symbol.split('.')[-2:])}`"
 
     def label_beside(self, other: "Method") -> str:
-        if self.member.symbol != other.member.symbol:
+        if self.label != other.label:
             return self.label
-        return "its overload" if self.path == other.path else f"the other {self.label}"
+        return "its overload" if self.owner == other.owner else f"the other {self.label}"
 
     @property
     def parameters(self) -> bytes:
@@ -111,9 +124,21 @@ def with_new_steps(file: ChangedFile) -> Iterator[tuple[Method, set[int]]]:
         if method := method_of(file.path, file.new, new):
             fresh = method.steps_on(added)
             if fresh and (before := method_of(file.path, file.old, old)):
-                fresh -= {step for step, _ in align(method.sketch, before.sketch)}
+                fresh -= _edited_steps(before, method, sorted(fresh))
             if fresh:
                 yield method, fresh
+
+
+def _edited_steps(old: Method, new: Method, added: list[int]) -> set[int]:
+    """Those of the added steps that replace a step of the same shape."""
+    kept = Counter(step.exact for step in new.steps) - Counter(new.steps[step].exact for step in added)
+    removed = []
+    for step in old.steps:
+        kept[step.exact] -= 1
+        if kept[step.exact] < 0:
+            removed.append(step)
+    pairs = align(Sketch.of([new.steps[step] for step in added]), Sketch.of(removed)) if removed else []
+    return {added[number] for number, _ in pairs}
 
 
 def find_alike(

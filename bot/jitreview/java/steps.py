@@ -14,7 +14,7 @@ KEYWORDS = frozenset(
     b"assert break case catch class continue default do else finally for if instanceof new null return "
     b"super switch synchronized this throw try while yield }".split()
 )
-_PRIMITIVES = frozenset(b"boolean byte char double float int long short void".split())
+PRIMITIVES = frozenset(b"boolean byte char double float int long short void".split())
 _HEADERS = frozenset((b"if", b"for", b"while"))
 _NOT_COUNTED = (b"}", b"final")
 _ENDS = b";{"
@@ -40,7 +40,7 @@ def role(word: bytes, glue: bytes) -> bytes:
     if is_literal(word):
         return LITERAL
     is_kept = (
-        glue[:1] == b"(" or word in KEYWORDS or word in _PRIMITIVES or word[0] in b"@" or word[:1].isupper()
+        glue[:1] == b"(" or word in KEYWORDS or word in PRIMITIVES or word[0] in b"@" or word[:1].isupper()
     )
     return word if is_kept else VARIABLE
 
@@ -77,7 +77,7 @@ def steps_of(file: JavaFile, member: Member) -> list[Step]:
 
 
 def _step(text: list[bytes], glue: list[bytes], words: list[int]) -> Step:
-    exact, named, shape = [], [], []
+    exact, named, shape = list[bytes](), list[bytes](), list[bytes]()
     for position in words:
         word, after = text[position], glue[position]
         exact += (word, after)
