@@ -27,16 +27,15 @@ MOST_FILES = 60
 
 
 def java_commits(repository: Repository, tip: str, skip: int, most: int) -> Iterator[Change]:
-    options = ("--no-merges", "--min-parents=1", f"--skip={skip}")
-    for commit in repository.text("rev-list", *options, tip).split():
+    """Oldest first, so that the index meets each version of a file in the commit that makes it."""
+    options = ("--no-merges", "--min-parents=1", "--full-history", f"--skip={skip}", f"--max-count={most}")
+    for commit in reversed(repository.text("rev-list", *options, tip, "--", "*.java").split()):
         try:
             change = of_commit(repository, read_commit(repository, commit))
         except Failure:
             continue
         if 0 < len(change.files) <= MOST_FILES:
             yield change
-            if not (most := most - 1):
-                return
 
 
 def findings_of(project: Project, rules: list[str]) -> list[Finding]:
@@ -93,8 +92,8 @@ def main() -> None:
     parser.add_argument("corpus", type=Path, help="a table of repo, commit and split")
     parser.add_argument("clones", type=Path, help="holds a clone of each project at <owner>/<name>")
     parser.add_argument("findings", type=Path, help="the file of JSON lines to write, for reading")
-    parser.add_argument("--commits", type=int, default=150, help="that change Java, of each project")
-    parser.add_argument("--skip", type=int, default=500, help="the latest commits, left as the twins' future")
+    parser.add_argument("--commits", type=int, default=1500, help="that change Java, of each project")
+    parser.add_argument("--skip", type=int, default=200, help="the latest commits, left as the twins' future")
     parser.add_argument("--rules", nargs="+", default=list(PROJECT_CHECKS), choices=PROJECT_CHECKS)
     options = parser.parse_args()
     counts: Counter[str] = Counter()

@@ -37,7 +37,9 @@ def timed(command: Sequence[str], folder: Path) -> Run:
 def staged_commits(repository: Repository, most: int) -> Iterator[list[str]]:
     """Stages each recent commit on its parent, and gives the Java files that it adds or edits."""
     for commit in repository.text("rev-list", "--no-merges", "--min-parents=1", "HEAD").split():
-        listed = repository.text("diff-tree", "-rz", "--name-only", "--diff-filter=d", f"{commit}^", commit)
+        listed = repository.text(
+            "diff-tree", "-r", "-z", "--name-only", "--diff-filter=d", f"{commit}^", commit
+        )
         paths = [path for path in listed.split("\0") if path.endswith(".java")]
         if paths:
             repository.run("update-ref", "--no-deref", "HEAD", f"{commit}^")

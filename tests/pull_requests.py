@@ -78,8 +78,10 @@ class Project:
         monkeypatch.setattr("jitreview.github.api.sleep", self.waits.append)
         monkeypatch.setattr("jitreview.cli.pr.review_of", self._review_of)
 
-    def _review_of(self, change, settings, **options):
-        review = review_of(change, settings._replace(disable=(*settings.disable, *RULES)), **options)
+    def _review_of(self, repository, change, settings, **options):
+        review = review_of(
+            repository, change, settings._replace(disable=(*settings.disable, *RULES)), **options
+        )
         skipped = {entry.path for entry in review.skipped}
         files = [file for file in change.files if file.path not in skipped and settings.runs(RULE)]
         planted = sorted(

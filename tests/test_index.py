@@ -242,7 +242,8 @@ def test_runs_side_by_side_and_killed(pasted):
 def test_a_kill_in_the_middle_of_a_write_leaves_no_trace(pasted):
     pasted.jitreview("index")
     half = "import os, sqlite3, sys; d = sqlite3.connect(sys.argv[1]); d.execute('PRAGMA cache_size = 1'); "
-    half += "d.execute('DELETE FROM keys'); d.execute('UPDATE blobs SET declarations = zeroblob(99999)'); os._exit(0)"
+    half += "d.execute('DELETE FROM keys'); "
+    half += "d.execute('UPDATE blobs SET declarations = zeroblob(99999)'); os._exit(0)"
     subprocess.run([sys.executable, "-c", half, *index_files()], check=True)
     assert Path(f"{index_files()[0]}-journal").exists()
     assert links(findings(pasted)) == PASTE

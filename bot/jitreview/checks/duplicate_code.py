@@ -7,6 +7,7 @@ from functools import partial
 from jitreview.changed_file import ChangedFile
 from jitreview.checks.fingerprint import fingerprint
 from jitreview.clones.copies import Copy, find_copies
+from jitreview.clones.digests import touches
 from jitreview.clones.groups import RULE
 from jitreview.clones.methods import Method, with_new_steps
 from jitreview.index.project import Project
@@ -68,7 +69,7 @@ def _is_the_first_of_two(copy: Copy, project: Project) -> bool:
     theirs, (first, other_first) = copy.theirs, copy.pairs[0]
     if theirs.path not in project.changes or (copy.mine.place, first) > (theirs.place, other_first):
         return False
-    added, fresh = theirs.steps_on(set(project.changed(theirs.path).added_lines)), set(copy.fresh)
+    added, fresh = theirs.steps_on(touches(project.changed(theirs.path)).added_lines), set(copy.fresh)
     return all(other in added for step, other in copy.pairs if step in fresh)
 
 
@@ -84,7 +85,7 @@ def _removed_steps(project: Project) -> set[int]:
     for path, change in project.changes.items():
         if any(hunk.removed for hunk in change.hunks):
             file = project.changed(path)
-            for old, new in file.touched_members():
+            for old, new in touches(file).members:
                 before, after = steps_of(file.old, old) if old else [], steps_of(file.new, new) if new else []
                 removed.update(Counter(step.named for step in before) - Counter(step.named for step in after))
     return removed
@@ -138,7 +139,7 @@ def _copied_class(copy: Copy, project: Project) -> str:
     mine, theirs = copy.mine.owner, copy.theirs.owner
     if not mine or not theirs or (copy.mine.path == copy.theirs.path and theirs.span.start in mine.span):
         return ""
-    is_new = any(not old and new == mine for old, new in project.changed(copy.mine.path).touched_members())
+    is_new = mine.span.start in touches(project.changed(copy.mine.path)).added
     if not is_new or not are_clones(copy.mine.file, mine, copy.theirs.file, theirs):
         return ""
     return f" The new class `{mine.name}` is largely a copy of `{theirs.name}`."

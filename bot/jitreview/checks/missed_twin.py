@@ -6,6 +6,7 @@ from typing import NamedTuple
 from jitreview.changed_file import ChangedFile
 from jitreview.checks.fingerprint import fingerprint
 from jitreview.clones.alignment import align
+from jitreview.clones.digests import digest, touches, vocabulary
 from jitreview.clones.edits import Edit, Names, Tokens, Twins, difference, edits_between, tokens
 from jitreview.clones.methods import Method, find_alike, method_of
 from jitreview.clones.sketch import Sketch
@@ -39,7 +40,7 @@ class Miss(NamedTuple):
 
 
 def check(file: ChangedFile, project: Project) -> Iterator[Finding]:
-    for before, after in () if is_test(file.path) else file.touched_members():
+    for before, after in () if is_test(file.path) else touches(file).members:
         old = method_of(file.path, file.old, before) if after else None
         new = method_of(file.path, file.new, after) if old and len(old.steps) >= FEWEST_STEPS else None
         # Other parameters make it another method, which the twin need not follow.
@@ -83,11 +84,9 @@ def _is_notation(old: Method, new: Method, edit: Edit, renames: Names) -> bool:
 
 def _follows_the_class(old: Method, new: Method, edit: Edit, renames: Names) -> bool:
     """It uses a member that the change adds, or lets go of one that the change removes."""
-    before, after = ({member.name.encode() for member in method.file.members} for method in (old, new))
-    changed = before ^ after
-    return any(
-        token in changed for runs in difference(old, new, edit, renames) for run in runs for token in run
-    )
+    before, after = digest(old.file).member_names, digest(new.file).member_names
+    changed = (token for out, put in difference(old, new, edit, renames) for token in (*out, *put))
+    return any((token in before) != (token in after) for token in changed)
 
 
 _VETOES = (_only_logs, _only_catches, _is_notation, _follows_the_class)
@@ -121,8 +120,9 @@ def _misses(old: Method, new: Method, edits: list[Edit], project: Project) -> It
 
 def _is_touched(twin: Method, project: Project) -> bool:
     """Then the author has seen it."""
-    touched = project.changed(twin.path).touched_members() if twin.path in project.changes else []
-    return any(new and new.span == twin.member.span for _, new in touched)
+    return (
+        twin.path in project.changes and twin.member.span.start in touches(project.changed(twin.path)).touched
+    )
 
 
 def _looks_like_a_fix(changes: list[tuple[Tokens, Tokens]]) -> bool:
@@ -131,8 +131,7 @@ def _looks_like_a_fix(changes: list[tuple[Tokens, Tokens]]) -> bool:
 
 def _fits(twins: Twins, new: Method, edit: Edit, renames: Names) -> bool:
     """Whether the twin's file knows each name of the old file that the edit brings in."""
-    mine, theirs = set(twins.old.file.words.text), set(twins.twin.file.words.text)
-    own = {member.name.encode() for member in new.file.members} & mine
+    own, theirs = digest(twins.old.file).member_names, vocabulary(twins.twin.file)
     brought = {token for step in edit.added for token in tokens(new, step, renames)}
     return all(twins.names.get(name, name) in theirs for name in brought & own)
 
@@ -155,7 +154,7 @@ def _finding(
     )
     steps = edit.added or [min(edit.added.start, len(new.steps) - 1)]
     place = new.location(new.span(steps[0], steps[-1]))
-    line = next((line for line in file.added_lines if place.line <= line <= place.end_line), place.line)
+    line = min(touches(file).added_lines & {*range(place.line, place.end_line + 1)}, default=place.line)
     yield Finding(
         RULE,
         file.path,

@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from jitreview.clones.alignment import align
+from jitreview.clones.digests import digest
 from jitreview.clones.methods import Method, paired_words
 from jitreview.java.steps import VARIABLE, is_literal, role
 from jitreview.java.words import glue_tokens
@@ -41,11 +42,11 @@ def _vocabulary(method: Method) -> set[bytes]:
 def _renames(old: Method, new: Method) -> Names:
     """For each new name of a variable, or of a member of the file, its old name."""
     before, after = _vocabulary(old), _vocabulary(new)
-    gone = {m.name.encode() for m in old.file.members} - {m.name.encode() for m in new.file.members}
+    members, members_now = digest(old.file).member_names, digest(new.file).member_names
     names = {}
     for at, other in paired_words(old, new, align(old.sketch, new.sketch)):
         was, now = old.file.words.text[at], new.file.words.text[other]
-        is_own = was in gone or role(was, old.file.words.glue[at]) == VARIABLE
+        is_own = (was in members and was not in members_now) or role(was, old.file.words.glue[at]) == VARIABLE
         if is_own and was not in after and now not in before and not is_literal(now):
             names[now] = was
     return names

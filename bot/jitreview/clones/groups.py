@@ -12,7 +12,9 @@ MOST_RELATED = 5
 
 def one_for_each_group(findings: Sequence[Finding]) -> list[Finding]:
     """The best finding of each group speaks for it, and links to the others. Other rules' findings pass."""
-    others = [finding for finding in findings if finding.rule != RULE]
+    # Two copies that got the same edit would each point at the third.
+    twins = {it.related[0]: it for it in reversed(findings) if it.rule == "missed-twin"}
+    others = [it for it in findings if it.rule not in (RULE, "missed-twin")] + list(twins.values())
     findings = [finding for finding in findings if finding.rule == RULE]
     leaders = list(range(len(findings)))
 

@@ -1,12 +1,12 @@
 """The methods that the clone rules compare: those that a change touches, and those that the index offers."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from jitreview.changed_file import ChangedFile
 from jitreview.clones.alignment import Pair, align
+from jitreview.clones.digests import digest, touches
 from jitreview.clones.sketch import Sketch, steps_if_large
 from jitreview.index.project import Project
 from jitreview.java.file import JavaFile
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 # Each candidate costs the parsing of its file.
 MOST_READ = 3
 _WRITTEN_BY_ROTE = ("equals", "hashCode", "toString")
-_NOT_MAINTAINED = re.compile(rb"@(?:\w+\.)*(?:Deprecated|Generated)\b")
 
 
 class Method(NamedTuple):
@@ -79,8 +78,7 @@ class Method(NamedTuple):
 
     @property
     def owner(self) -> Member | None:
-        start = self.member.span.start
-        return next((m for m in reversed(self.file.members) if m.kind == "class" and start in m.span), None)
+        return digest(self.file).owners.get(self.member.span.start)
 
     @property
     def label(self) -> str:
@@ -102,13 +100,7 @@ class Method(NamedTuple):
 
     @property
     def is_retired(self) -> bool:
-        """It, or a class around it, is deprecated or generated."""
-        start, code = self.member.span.start, self.file.code
-        return bool(_NOT_MAINTAINED.search(code)) and any(
-            start in outer.span and _NOT_MAINTAINED.search(code, outer.span.start, name.start_byte)
-            for outer in self.file.members
-            if (name := outer.node.child_by_field_name("name"))
-        )
+        return self.member.span.start in digest(self.file).retired
 
 
 def method_of(path: str, file: JavaFile, member: Member | None) -> Method | None:
@@ -119,8 +111,8 @@ def method_of(path: str, file: JavaFile, member: Member | None) -> Method | None
 
 def with_new_steps(file: ChangedFile) -> Iterator[tuple[Method, set[int]]]:
     """The touched methods, each with the steps that its old version had in no form."""
-    added = set(file.added_lines)
-    for old, new in file.touched_members() if added else ():
+    added = touches(file).added_lines
+    for old, new in touches(file).members if added else ():
         if method := method_of(file.path, file.new, new):
             fresh = method.steps_on(added)
             if fresh and (before := method_of(file.path, file.old, old)):
@@ -145,7 +137,7 @@ def find_alike(
     project: Project, method: Method, sketch: Sketch, worth: Callable[[Sketch], float], most: int = MOST_READ
 ) -> list[Method]:
     """The other methods, outside tests, whose sketches are worth the most, and more than nothing."""
-    own = method.path, method.file.members.index(method.member)
+    own = method.path, digest(method.file).numbers[method.member.span.start]
     candidates = [
         found for found in project.similar(sketch, lambda path: not is_test(path)) if found[:2] != own
     ]

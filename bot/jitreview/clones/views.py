@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 from zlib import crc32
 
+from jitreview.clones.digests import FILES_KEPT
 from jitreview.java.file import JavaFile
 from jitreview.java.flow import basic_blocks
 from jitreview.java.lowering import Bodies
@@ -30,6 +32,9 @@ class Views(NamedTuple):
     shape: int
 
 
+_bodies_of = lru_cache(FILES_KEPT)(Bodies)
+
+
 def views_of(file: JavaFile, member: Member, span: range | None = None) -> Views:
     """Of a member's body, or of a part of it. A class is seen as all that it holds."""
     span = span or body_span(member.node)
@@ -37,8 +42,10 @@ def views_of(file: JavaFile, member: Member, span: range | None = None) -> Views
     text, glue = file.words.text[words.start : words.stop], file.words.glue[words.start : words.stop]
     # The last glue leads on to code outside the span.
     glue[-1:] = [b""]
-    inside = [inner for inner in file.members if inner.span.start in member.span and inner.kind != "class"]
-    bodies = list(map(Bodies(file).of, inside))
+    inside = [member]
+    if member.kind == "class":
+        inside = [inner for inner in file.members if inner.span.start in span and inner.kind != "class"]
+    bodies = list(map(_bodies_of(file).of, inside))
     features = (
         _identifiers(text),
         _tree(member, span),

@@ -3,7 +3,7 @@
 import math
 import time
 from codecs import BOM_UTF8
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple, TypeVar
@@ -17,9 +17,11 @@ from jitreview.java.file import JavaFile
 from jitreview.progress import with_progress
 
 Answer = TypeVar("Answer")
+# The blob of each path, or None where a file is gone.
+Entries = Mapping[str, str | None]
 
 # Parsing a larger file would by itself use up a commit's patience.
-LARGEST_FILE = 2**19
+LARGEST_FILE = 2**20
 FILES_IN_A_TRANSACTION = 250
 # The saved listing is replaced once this many files differ from it.
 MOST_DRIFT = 100
@@ -119,25 +121,19 @@ class Cache:
         self, commit: str | None, *, staged: bool, deadline: float = math.inf, near: str = ""
     ) -> Snapshot:
         """Indexes a commit, or what is staged on it, until the deadline; first the files around `near`."""
-        target, saved = None if staged else commit, self._listing
-        listing, drift = self._listing_near(commit, target)
-        files = dict(listing.files)
-        for path, blob in drift.items():
-            if blob:
-                files[path] = blob
-            else:
-                files.pop(path, None)
-
-        unsure = [(path, blob) for path, blob in drift.items() if blob]
-        unsure += [] if listing.is_indexed else listing.files.items()
-        lacking = self.lacking(blob for _, blob in unsure)
-        wanted = sorted((e for e in unsure if e[1] in lacking), key=lambda e: -_shared_folders(e[0], near))
+        saved = self._listing
+        listing, unsure, drift = self._listing_near(commit or self._repository.empty_tree, staged)
+        files = _applied(listing.files, drift)
+        unsure_entries = [(path, blob) for path, blob in (*drift.items(), *unsure.items()) if blob]
+        lacking = self.lacking(blob for _, blob in unsure_entries)
+        wanted = [entry for entry in unsure_entries if entry[1] in lacking]
         absent: set[str] = set()
         if wanted:
+            wanted.sort(key=lambda entry: -_shared_folders(entry[0], near))
             self.add(self._read(list(dict.fromkeys(blob for _, blob in wanted)), deadline, absent))
             lacking = self.lacking(lacking)
 
-        if not listing.is_indexed and lacking.isdisjoint(listing.files.values()):
+        if not listing.is_indexed and lacking.isdisjoint(unsure.values()):
             listing = listing._replace(is_indexed=True)
         if listing is not saved:
             self._save(listing, files)
@@ -145,22 +141,20 @@ class Cache:
         late = sum(blob not in absent for blob in missed)
         return Snapshot(files, late, len(missed) - late)
 
-    def _listing_near(self, commit: str | None, target: str | None) -> tuple[Listing, dict[str, str | None]]:
-        """A listing, and how the target differs from it."""
+    def _listing_near(self, commit: str, staged: bool) -> tuple[Listing, Entries, Entries]:
+        """A listing, those of its files that may not be indexed, and how the wanted state differs from it."""
         repository, listing = self._repository, self._listing
-        commit = commit or repository.empty_tree
-
-        def drift_from(listing: Listing) -> dict[str, str | None]:
-            return {} if listing.commit == target else differences(repository, listing.commit, target)
-
-        if listing and listing.commit == commit:
-            return listing, drift_from(listing)
-        if listing and present(repository, [listing.commit]):
-            drift = drift_from(listing)
-            if listing.is_indexed and len(drift) <= MOST_DRIFT:
-                return listing, drift
-        listing = Listing(commit, java_files(repository, commit))
-        return listing, drift_from(listing)
+        target = None if staged else commit
+        if not listing or not (listing.commit == commit or present(repository, [listing.commit])):
+            listing = Listing(commit, java_files(repository, commit))
+        unsure: Entries = {} if listing.is_indexed else listing.files
+        drift = {} if listing.commit == target else differences(repository, listing.commit, target)
+        if listing.commit != commit and (len(drift) > MOST_DRIFT or not listing.is_indexed):
+            moved = differences(repository, listing.commit, commit) if staged else drift
+            files = _applied(listing.files, moved)
+            listing, unsure = Listing(commit, files), moved if listing.is_indexed else files
+            drift = differences(repository, commit, None) if staged else {}
+        return listing, unsure, drift
 
     def _read(self, blobs: Sequence[str], deadline: float, absent: set[str]) -> Iterator[tuple[str, Facts]]:
         here: set[str] = set()
@@ -172,10 +166,12 @@ class Cache:
             size = self._repository.size(blob) if blob in here else None
             if size is None:
                 absent.add(blob)
-            elif size > LARGEST_FILE:
-                yield blob, NO_FACTS
-            else:
-                yield blob, facts_within_reason(self._repository.read(blob) or b"")
+                continue
+            source = (size <= LARGEST_FILE and self._repository.read(blob)) or b""
+            yield (
+                blob,
+                NO_FACTS if b"\0" in source[:1000] else facts_of(JavaFile(source.removeprefix(BOM_UTF8))),
+            )
 
     def _save(self, listing: Listing, files: dict[str, str]) -> None:
         self._listing = listing
@@ -185,11 +181,14 @@ class Cache:
         self._write(lambda store: store.save(listing))
 
 
-def facts_within_reason(source: bytes, parsed: Callable[[], JavaFile] | None = None) -> Facts:
-    """A file that is huge or binary counts as empty."""
-    if len(source) > LARGEST_FILE or b"\0" in source[:1000]:
-        return NO_FACTS
-    return facts_of(parsed() if parsed else JavaFile(source.removeprefix(BOM_UTF8)))
+def _applied(files: dict[str, str], drift: Entries) -> dict[str, str]:
+    files = dict(files)
+    for path, blob in drift.items():
+        if blob:
+            files[path] = blob
+        else:
+            files.pop(path, None)
+    return files
 
 
 def _shared_folders(path: str, other: str) -> int:

@@ -3,7 +3,7 @@
 import math
 import time
 from codecs import BOM_UTF8
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from threading import RLock
@@ -67,7 +67,8 @@ class Project:
         self.changes = {file.path: file for file in reviewed}
         self._lock, self._parsing = RLock(), RLock()
         self._snapshot: Snapshot | None = None
-        self._paths: dict[str, list[str]] = {}
+        self._last_paths: dict[str, str] = {}
+        self._other_paths: dict[str, list[str]] = {}
         self._facts: dict[Callable[[Project], object], object] = {}
         self._changed = lru_cache(PARSED_FILES_KEPT)(lambda path: ChangedFile(self.changes[path]))
         self._unchanged = lru_cache(PARSED_FILES_KEPT)(self._parse_unchanged)
@@ -93,7 +94,7 @@ class Project:
         """The methods, at the wanted paths, that share the most and the rarest keys with a sketch."""
 
         def paths_of(blob: str) -> list[str]:
-            return [path for path in self._paths.get(blob, [])[:MOST_HOLDERS] if is_wanted(path)]
+            return [path for path in self._paths_of(blob, MOST_HOLDERS) if is_wanted(path)]
 
         def search(cache: "Cache", _: "Snapshot") -> Iterator[Candidate]:
             # Its own sketch comes first: the lists of its keys may all be cut short.
@@ -147,7 +148,7 @@ class Project:
     def _paths_naming(self, name: str, *, called: bool) -> list[str]:
         def search(cache: "Cache", _: "Snapshot") -> list[str]:
             blobs = {blob for store in cache.stores for blob in store.blobs_naming(name, called=called)}
-            return sorted(path for blob in blobs for path in self._paths.get(blob, ()))
+            return sorted(path for blob in blobs for path in self._paths_of(blob))
 
         return self._ask(search)
 
@@ -166,7 +167,7 @@ class Project:
 
     def _catch_up(self, cache: "Cache", deadline: float) -> "Snapshot":
         from jitreview.changes.listing import blob_id
-        from jitreview.index.cache import facts_within_reason
+        from jitreview.index.facts import facts_of
 
         change, repository = self._change, self._repository
         commit = change.head or change.base or repository.find("HEAD")
@@ -174,21 +175,23 @@ class Project:
         # The change's own files are parsed already, and in the work tree they may have no blob yet.
         own = {path: blob_id(file.new, like) for path, file in self.changes.items() if file.new}
         lacking = cache.lacking(own.values())
-        cache.add(
-            (blob, facts_within_reason(self.changes[path].new, lambda: self.changed(path).new))  # noqa: B023
-            for path, blob in own.items()
-            if blob in lacking
-        )
+        cache.add((blob, facts_of(self.changed(path).new)) for path, blob in own.items() if blob in lacking)
         snapshot = cache.snapshot(
             commit, staged=not change.head, deadline=deadline, near=min(own, default="")
         )
         for file in change.files:
             snapshot.files.pop(file.old_path or file.path, None)
         snapshot.files.update(own)
-        self._paths = defaultdict(list)
-        for path, blob in snapshot.files.items():
-            self._paths[blob].append(path)
+        # A list for every blob would take several times as long, and few blobs have a second path.
+        self._last_paths = dict(zip(snapshot.files.values(), snapshot.files, strict=True))
+        self._other_paths = {}
+        for path in sorted(snapshot.files.keys() - self._last_paths.values()):
+            self._other_paths.setdefault(snapshot.files[path], []).append(path)
         return snapshot
+
+    def _paths_of(self, blob: str, most: int | None = None) -> list[str]:
+        last = self._last_paths.get(blob)
+        return [*self._other_paths.get(blob, [])[:most], last] if last else []
 
     def _parse_unchanged(self, path: str, blob: str | None) -> JavaFile | None:
         source = ((blob and self._repository.read(blob)) or b"").removeprefix(BOM_UTF8)

@@ -65,7 +65,8 @@ def steps_of(file: JavaFile, member: Member) -> list[Step]:
         if word not in _NOT_COUNTED:
             words.append(position)
         if depth is None:
-            ends = word == b"}" or b";" in after or b"{" in after or (word == b"else" and not after)
+            is_bare_else = word == b"else" and not after and text[position + 1] != b"if"
+            ends = word == b"}" or b";" in after or b"{" in after or is_bare_else
         else:
             depth += after.count(b"(") - after.count(b")")
             ends = depth <= 0
