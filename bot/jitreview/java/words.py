@@ -30,6 +30,9 @@ _LAYOUT = re.compile(rb"(%b)|\s++" % _LITERAL, re.DOTALL)
 _GLUE_TOKEN = re.compile(rb"\.\.\.|->|::|\+\+|--|&&|\|\||(?:<<|>>>?|[-+*/%&|^!=<>])=?|\S")
 _TO_BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 _WHITESPACE = b" \t\r\n\f"
+# Bytes outside ASCII only separate sub-words, so the encoding of a file cannot change a score.
+_SUB_WORD = re.compile(rb"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[!#-&(-/:-@\[-^{-~]")
+_MOST_SUB_WORDS = 16
 
 
 class Words(NamedTuple):
@@ -81,6 +84,11 @@ def tokens(code: bytes) -> list[bytes]:
     for word, glue in zip(words.text, words.glue, strict=True):
         found += [word, *(token[0] for token in glue_tokens(glue))]
     return found
+
+
+def sub_words(word: bytes) -> str:
+    """`getHTTPPort2` gives `get http port 2`."""
+    return b" ".join(_SUB_WORD.findall(word)[:_MOST_SUB_WORDS]).lower().decode()
 
 
 def is_text_literal(word: bytes) -> bool:
