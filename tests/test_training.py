@@ -14,6 +14,8 @@ from jitreview_training import export, prepare, train
 from jitreview_training.batches import WINDOWS, Batches
 from jitreview_training.checkpoint import Checkpoint
 from jitreview_training.corpus import DuplicateFilter, Project, clean_files
+from jitreview_training.fitting import BATCHES_A_STEP
+from jitreview_training.network import LineNetwork
 from repositories import ROOT, Repo, isolated_environment, run
 
 LEDGER = (ROOT / "tests/fixtures/Ledger.java").read_bytes()
@@ -72,10 +74,10 @@ def test_training_learns_and_a_resumed_run_ends_where_an_unbroken_one_does(cache
     unbroken = train_to(cache, tmp_path / "unbroken.pt", 6, "--rate", "10")
     early = train_to(cache, tmp_path / "resumed.pt", 2, "--rate", "10")
     resumed = train_to(cache, tmp_path / "resumed.pt", 6, "--rate", "10")
-    assert (resumed.step, resumed.words_seen) == (unbroken.step, unbroken.words_seen)
+    assert (resumed.step, resumed.seen) == (unbroken.step, unbroken.seen)
     torch.testing.assert_close(resumed.weights, unbroken.weights, rtol=0, atol=0)
     dev = Batches(cache / "dev.npz", seed=0)
-    assert sum(train.measure(resumed.network(), dev, 1)) < sum(train.measure(early.network(), dev, 1))
+    assert sum(train.measure(LineNetwork.of(resumed), dev, 1)) < sum(train.measure(LineNetwork.of(early), dev, 1))
 
 
 def test_several_workers_share_a_run(cache, tmp_path):
@@ -87,7 +89,7 @@ def test_several_workers_share_a_run(cache, tmp_path):
         CUDA_VISIBLE_DEVICES="",
         GLOO_SOCKET_IFNAME="lo0" if sys.platform == "darwin" else "lo",
     )
-    assert Checkpoint.load(tmp_path / "run.pt").words_seen == 2 * train.BATCHES_A_STEP * WINDOWS * 256
+    assert Checkpoint.load(tmp_path / "run.pt").seen == 2 * BATCHES_A_STEP * WINDOWS * 256
 
 
 def ledger_inputs(model, length=None):
@@ -102,7 +104,7 @@ def torch_odds(network, inputs):
 
 
 def test_no_answer_can_see_itself():
-    network, inputs = export.import_weights(SHIPPED).network(), ledger_inputs(shipped_line_model())
+    network, inputs = LineNetwork.of(export.import_weights(SHIPPED)), ledger_inputs(shipped_line_model())
     before = torch_odds(network, inputs)
     for kind, name in enumerate(("words", "glue")):
         for question in (0, 31, len(before[0]) - 1):
@@ -120,11 +122,11 @@ def test_the_int8_export_agrees_with_torch_and_can_warm_start_training(tmp_path)
     shipped.weights = {name: w * (1 + 0.02 * torch.randn_like(w)) for name, w in shipped.weights.items()}
     export.export(shipped, SHIPPED, tmp_path)
     exported, reread = LineModel(tmp_path), export.import_weights(tmp_path)
-    assert reread.words_seen == shipped.words_seen
+    assert reread.seen == shipped.seen
     for length in (None, 37):
         inputs = ledger_inputs(exported, length)
-        exact = torch_odds(shipped.network(), inputs)
-        for approximate in (exported.odds(inputs), torch_odds(reread.network(), inputs)):
+        exact = torch_odds(LineNetwork.of(shipped), inputs)
+        for approximate in (exported.odds(inputs), torch_odds(LineNetwork.of(reread), inputs)):
             for ours, theirs in zip(exact[:2], approximate[:2], strict=True):
                 assert np.abs(ours - theirs).sum(1).mean() / 2 < 0.03
                 assert (ours.argmax(1) == theirs.argmax(1)).mean() > 0.9
@@ -137,5 +139,5 @@ def test_a_warm_start_goes_on_from_the_shipped_model(cache, tmp_path):
     assert json.loads((tmp_path / "vocabulary.json").read_bytes())["glue"][1:3] == ["", "("]
     continued = train_to(tmp_path, tmp_path / "run.pt", 1, "--warm-start", str(SHIPPED))
     shipped = export.import_weights(SHIPPED)
-    assert continued.words_seen > shipped.words_seen
+    assert continued.seen > shipped.seen
     torch.testing.assert_close(continued.weights, shipped.weights, rtol=0, atol=0.01)

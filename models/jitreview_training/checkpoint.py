@@ -6,14 +6,14 @@ from typing import Any, Self
 
 import torch
 
-from jitreview_training.network import LineNetwork, Shape
-
 
 @dataclass
 class Checkpoint:
-    shape: dict[str, int]
+    # The arguments that make the network.
+    shape: dict[str, Any]
     weights: dict[str, torch.Tensor]
-    words_seen: int = 0
+    # Words for the line model, methods for the name model.
+    seen: int = 0
     step: int = 0
     optimisers: list[dict[str, Any]] = field(default_factory=list)
 
@@ -26,8 +26,3 @@ class Checkpoint:
         partial = path.with_suffix(".partial")
         torch.save(vars(self), partial)
         partial.replace(path)
-
-    def network(self) -> LineNetwork:
-        network = LineNetwork(Shape(**self.shape))
-        network.load_state_dict(self.weights)
-        return network

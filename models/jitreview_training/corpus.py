@@ -1,5 +1,6 @@
 """Reads the Java of the corpus's projects at their pinned commits, without tests or duplicates."""
 
+import argparse
 import csv
 import random
 import sys
@@ -29,6 +30,18 @@ class Project:
 def read_table(path: Path) -> list[dict[str, str]]:
     with path.open(encoding="utf-8", newline="") as table:
         return list(csv.DictReader(table, delimiter="\t"))
+
+
+def add_corpus_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("corpus", type=Path, help="table with the columns repo, commit and split")
+    parser.add_argument("clones", type=Path, help="folder with a clone at <owner>/<name>")
+    parser.add_argument("cache", type=Path, help="folder to write to")
+    parser.add_argument("--exclude", type=Path, help="table of files to leave out: repo, path")
+    parser.add_argument("--vocabulary", type=Path, help="keep this folder's vocabulary, for a warm start")
+
+
+def excluded_files(table: Path | None) -> set[tuple[str, str]]:
+    return {(row["repo"], row["path"]) for row in read_table(table)} if table else set()
 
 
 def cloned_projects(table: Path, clones: Path) -> list[Project]:

@@ -6,15 +6,15 @@ single pass answers every question, and gives the odds of every alternative too.
 """
 
 from dataclasses import dataclass
+from typing import Self
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from jitreview.inference.vocabulary import SPELLING_LENGTH, WINDOW
-
-HEAD_WIDTH = 64
-HIDDEN = -1e4
+from jitreview_training.checkpoint import Checkpoint
+from jitreview_training.layers import HEAD_WIDTH, HIDDEN, Layer, Linear, attend, norm, split_heads
 
 
 @dataclass(frozen=True)
@@ -26,25 +26,6 @@ class Shape:
     answering_layers: int = 2
 
 
-class Linear(nn.Module):
-    """Keeps its weight as ONNX does, so that an export can be matched to it by name."""
-
-    def __init__(self, inputs: int, outputs: int, gain: float = 1.0) -> None:
-        super().__init__()
-        self.weight = nn.Parameter(torch.randn(inputs, outputs) * gain * inputs**-0.5)
-
-    def forward(self, x: Tensor) -> Tensor:
-        return x @ self.weight
-
-
-def norm(x: Tensor) -> Tensor:
-    return functional.layer_norm(x, x.shape[-1:])
-
-
-def split_heads(x: Tensor) -> Tensor:
-    return torch.unflatten(x, -1, (-1, HEAD_WIDTH)).transpose(1, 2)
-
-
 def rotate(x: Tensor, turns: Tensor) -> Tensor:
     """Rotary positions. Heads are normalised first, which keeps a high learning rate stable."""
     x = norm(x)
@@ -53,31 +34,9 @@ def rotate(x: Tensor, turns: Tensor) -> Tensor:
     return (x * cosine + torch.cat([second, first], -1) * sine).to(x.dtype)
 
 
-def attend(queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor) -> Tensor:
-    # Spelled out because torch's fused attention trains several times slower on a CPU in bfloat16.
-    scores: Tensor = (queries * HEAD_WIDTH**-0.5) @ keys.transpose(-1, -2)
-    return (scores + mask).softmax(-1).to(values.dtype) @ values
-
-
 def shifted(x: Tensor) -> Tensor:
     """At each position, the state of the position before."""
     return functional.pad(x, (0, 0, 1, 0))[:, :-1]
-
-
-class Layer(nn.Module):
-    """What both kinds of layer share: a query, and what happens to the result of attention."""
-
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.query = Linear(width, width)
-        self.merge = Linear(width, width, 0.1)
-        self.expand = Linear(width, 4 * width)
-        self.shrink = Linear(4 * width, width, 0.1)
-
-    def absorb(self, x: Tensor, attended: Tensor) -> Tensor:
-        x = x + self.merge(attended.transpose(1, 2).flatten(2))
-        x = x + self.shrink(functional.gelu(self.expand(norm(x))))
-        return x
 
 
 class ReadingLayer(Layer):
@@ -133,6 +92,12 @@ class LineNetwork(nn.Module):
         angles = torch.arange(WINDOW)[:, None] * speeds
         turns = torch.cat([angles.cos(), angles.cos(), -angles.sin(), angles.sin()], -1)
         self.register_buffer("turns", turns, persistent=False)
+
+    @classmethod
+    def of(cls, checkpoint: Checkpoint) -> Self:
+        network = cls(Shape(**checkpoint.shape))
+        network.load_state_dict(checkpoint.weights)
+        return network
 
     def forward(
         self, spellings: Tensor, words: Tensor, glue: Tensor, word_questions: Tensor, glue_questions: Tensor

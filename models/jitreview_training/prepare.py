@@ -17,7 +17,7 @@ from sentencepiece import SentencePieceTrainer
 
 from jitreview.inference.vocabulary import LISTS_FILE, PIECES_FILE, Vocabulary, sub_words
 from jitreview.java.words import Words
-from jitreview_training.corpus import DuplicateFilter, clean_files, cloned_projects, read_table
+from jitreview_training.corpus import DuplicateFilter, add_corpus_arguments, clean_files, cloned_projects, excluded_files
 
 PIECES = 4088
 GLUES = 768
@@ -91,17 +91,11 @@ def _by_use(table: dict[bytes, int], ids: "array[int]") -> list[bytes]:
 
 def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path, help="table with the columns repo, commit and split")
-    parser.add_argument("clones", type=Path, help="folder with a clone at <owner>/<name>")
-    parser.add_argument("cache", type=Path, help="folder to write to")
-    parser.add_argument("--exclude", type=Path, help="table of files to leave out: repo, path")
-    parser.add_argument("--vocabulary", type=Path, help="keep this folder's vocabulary, for a warm start")
+    add_corpus_arguments(parser)
     parser.add_argument("--most-words", type=int, default=700_000, help="cap on one project's share")
     options = parser.parse_args(arguments)
 
-    excluded = (
-        {(row["repo"], row["path"]) for row in read_table(options.exclude)} if options.exclude else set()
-    )
+    excluded = excluded_files(options.exclude)
     streams = {"train": Stream(), "dev": Stream()}
     duplicates = DuplicateFilter()
     # Train comes first, so that dev keeps only code that the model has not seen.

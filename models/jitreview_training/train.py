@@ -1,29 +1,22 @@
 """Trains the line model. Run it again to resume; run it through `torchrun` for several GPUs."""
 
 import argparse
-import os
-import sys
-import time
 from dataclasses import asdict
 from pathlib import Path
 
 import torch
-from torch import Tensor, distributed, nn
+from torch import Tensor, nn
 
 from jitreview.inference.vocabulary import WINDOW, Vocabulary
 from jitreview_training.batches import WINDOWS, Batch, Batches, Blame
 from jitreview_training.blamed import BLAMED_FILE
 from jitreview_training.checkpoint import Checkpoint
-from jitreview_training.network import Linear, LineNetwork, Shape
+from jitreview_training.fitting import Lesson, Schedule, add_training_arguments, fit, join_workers
+from jitreview_training.network import LineNetwork, Shape
 
-BATCHES_A_STEP = 2
-# For words, glue and suspicion.
-LOSS_WEIGHTS = (1.0, 0.7, 0.7)
+LOSS_WEIGHTS = {"word": 1.0, "glue": 0.7, "suspicion": 0.7}
 # One batch in so many is labelled code, if the cache has any.
 LABELLED_EVERY = 3
-WARM_UP_STEPS = 60
-SAVE_EVERY = 50
-MEASURE_EVERY = 250
 DEV_BATCHES = 16
 
 
@@ -56,26 +49,23 @@ def measure(network: LineNetwork, dev: Batches, batches: int) -> list[float]:
     return torch.stack([losses(network, *dev.draw(n, device)) for n in range(batches)]).mean(0).tolist()
 
 
-def make_optimisers(network: LineNetwork) -> list[torch.optim.Optimizer]:
-    """Muon for the matrices inside the network, Adam for its tables, gains and output layer."""
-    layers = [m for m in network.modules() if isinstance(m, Linear) and m is not network.glue_head]
-    matrices = [layer.weight for layer in layers]
-    rest = [p for p in network.parameters() if all(p is not matrix for matrix in matrices)]
-    tables = [p for p in rest if p is not network.glue_head.weight]
-    return [
-        torch.optim.Muon(matrices, lr=2e-3, weight_decay=0.05, adjust_lr_fn="match_rms_adamw"),
-        torch.optim.AdamW(
-            [{"params": tables, "lr": 1.5e-2}, {"params": [network.glue_head.weight], "lr": 2e-3}],
-            betas=(0.9, 0.99),
-            weight_decay=0.005,
-            fused=True,
-        ),
-    ]
+def line_lesson(network: LineNetwork, cache: Path, *, eager: bool) -> Lesson:
+    """The cache need not have labelled code, nor code to measure on."""
+    device, batches = network.turns.device, Batches(cache / "train.npz", seed=0)
+    labelled, dev = (
+        Batches(cache / name, seed=0) if (cache / name).exists() else None for name in (BLAMED_FILE, "dev.npz")
+    )
+    losses_of = losses if eager else torch.compile(losses)
 
+    def of_batch(number: int) -> Tensor:
+        if labelled and number % LABELLED_EVERY == 0:
+            return losses_of(network, *labelled.draw(number // LABELLED_EVERY, device))
+        return losses_of(network, *batches.draw(number, device))
 
-def pace(step: int, steps: int, cool_down: int) -> float:
-    """Flat between a short warm-up and a final cool-down, so that `--steps` may change on resuming."""
-    return min(1.0, (step + 1) / WARM_UP_STEPS, (steps - step) / cool_down)
+    def on_dev() -> str:
+        return "dev word {:.3f} glue {:.3f}".format(*measure(network, dev, DEV_BATCHES)) if dev else ""
+
+    return Lesson(network, of_batch, LOSS_WEIGHTS, WINDOWS * WINDOW, on_dev, [network.glue_head])
 
 
 def starting_point(options: argparse.Namespace) -> Checkpoint:
@@ -91,81 +81,16 @@ def starting_point(options: argparse.Namespace) -> Checkpoint:
     return Checkpoint(asdict(shape), LineNetwork(shape).state_dict())
 
 
-def join_workers() -> tuple[int, int, torch.device]:
-    """This worker's rank, the number of workers, and this worker's device."""
-    device = torch.device("cpu")
-    if torch.cuda.is_available():
-        device = torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))
-        torch.cuda.set_device(device)
-    if not distributed.is_torchelastic_launched():
-        return 0, 1, device
-    distributed.init_process_group(distributed.get_default_backend_for_device(device))
-    return distributed.get_rank(), distributed.get_world_size(), device
-
-
-def train(options: argparse.Namespace) -> None:
-    rank, workers, device = join_workers()
-    state = starting_point(options)
-    network = state.network().to(device)
-    optimisers = make_optimisers(network)
-    groups = [group for optimiser in optimisers for group in optimiser.param_groups]
-    peak_rates = [group["lr"] * options.rate for group in groups]
-    for optimiser, saved in zip(optimisers, state.optimisers, strict=False):
-        optimiser.load_state_dict(saved)
-    groups = [group for optimiser in optimisers for group in optimiser.param_groups]
-
-    batches, dev = Batches(options.cache / "train.npz", seed=0), Batches(options.cache / "dev.npz", seed=0)
-    labelled = Batches(blamed, seed=0) if (blamed := options.cache / BLAMED_FILE).exists() else None
-    losses_of = losses if options.eager else torch.compile(losses)
-    weights = torch.tensor(LOSS_WEIGHTS, device=device)
-    recent, since = [], time.monotonic()
-    while state.step < options.steps:
-        for group, rate in zip(groups, peak_rates, strict=True):
-            group["lr"] = rate * pace(state.step, options.steps, options.cool_down)
-        for _ in range(BATCHES_A_STEP):
-            # Numbering by the words seen lets a warm start go on to code that it has not read yet.
-            number = state.words_seen // (WINDOWS * WINDOW) + rank
-            if labelled and number % LABELLED_EVERY == 0:
-                nats = losses_of(network, *labelled.draw(number // LABELLED_EVERY, device))
-            else:
-                nats = losses_of(network, *batches.draw(number, device))
-            torch.autograd.backward(nats @ weights)
-            recent.append(nats.detach())
-            state.words_seen += workers * WINDOWS * WINDOW
-        if workers > 1:
-            for parameter in network.parameters():
-                distributed.all_reduce(parameter.grad)
-        nn.utils.clip_grad_norm_(network.parameters(), 1.0, error_if_nonfinite=True)
-        for optimiser in optimisers:
-            optimiser.step()
-            optimiser.zero_grad()
-        state.step += 1
-
-        last = state.step == options.steps
-        if rank == 0 and (last or state.step % SAVE_EVERY == 0):
-            state.weights = network.state_dict()
-            state.optimisers = [optimiser.state_dict() for optimiser in optimisers]
-            state.save(options.checkpoint)
-            speed = len(recent) * workers * WINDOWS * WINDOW / (time.monotonic() - since)
-            note = "word {:.3f} glue {:.3f} suspicion {:+.4f}".format(*torch.stack(recent).mean(0))
-            if last or state.step % MEASURE_EVERY == 0:
-                note += ", dev word {:.3f} glue {:.3f}".format(*measure(network, dev, DEV_BATCHES))
-            print(f"step {state.step}: {state.words_seen:,} words, {speed:.0f}/s, {note}", file=sys.stderr)
-            recent, since = [], time.monotonic()
-
-
 def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cache", type=Path, help="the folder that `prepare` wrote")
-    parser.add_argument("checkpoint", type=Path, help="file to resume from and to save to")
-    parser.add_argument("--steps", type=int, required=True, help="the step at which this run ends")
-    parser.add_argument("--cool-down", type=int, default=2000, help="last steps, over which the rate falls")
-    parser.add_argument("--rate", type=float, default=1.0, help="factor on the learning rates")
-    parser.add_argument("--warm-start", type=Path, help="begin from the exported model in this folder")
+    add_training_arguments(parser)
     parser.add_argument("--width", type=int, default=Shape.width, help="of a new model")
     parser.add_argument("--layers", type=int, default=Shape.reading_layers, help="of a new model")
     parser.add_argument("--eager", action="store_true", help="skip torch.compile, which needs a C++ compiler")
-    train(parser.parse_args(arguments))
+    options = parser.parse_args(arguments)
+    device, state = join_workers(), starting_point(options)
+    lesson = line_lesson(LineNetwork.of(state).to(device), options.cache, eager=options.eager)
+    fit(lesson, state, Schedule(options.steps, options.cool_down, options.rate), options.checkpoint)
 
 
 if __name__ == "__main__":
