@@ -77,7 +77,9 @@ def test_training_learns_and_a_resumed_run_ends_where_an_unbroken_one_does(cache
     assert (resumed.step, resumed.seen) == (unbroken.step, unbroken.seen)
     torch.testing.assert_close(resumed.weights, unbroken.weights, rtol=0, atol=0)
     dev = Batches(cache / "dev.npz", seed=0)
-    assert sum(train.measure(LineNetwork.of(resumed), dev, 1)) < sum(train.measure(LineNetwork.of(early), dev, 1))
+    assert sum(train.measure(LineNetwork.of(resumed), dev, 1)) < sum(
+        train.measure(LineNetwork.of(early), dev, 1)
+    )
 
 
 def test_several_workers_share_a_run(cache, tmp_path):

@@ -108,7 +108,11 @@ def fit(lesson: Lesson, state: Checkpoint, schedule: Schedule, path: Path) -> No
             state.save(path)
             speed = len(recent) * workers * lesson.batch_size / (time.monotonic() - since)
             means = zip(lesson.weights, torch.stack(recent).mean(0).tolist(), strict=True)
-            notes = [f"{state.seen:,} seen", f"{speed:.0f}/s", *(f"{name} {mean:.3f}" for name, mean in means)]
+            notes = [
+                f"{state.seen:,} seen",
+                f"{speed:.0f}/s",
+                *(f"{name} {mean:.3f}" for name, mean in means),
+            ]
             notes += [lesson.measure()] if last or state.step % MEASURE_EVERY == 0 else []
             print(f"step {state.step}: {', '.join(filter(None, notes))}", file=sys.stderr)
             recent, since = [], time.monotonic()

@@ -74,7 +74,9 @@ def pair_bucket(previous: Any, following: Any) -> Any:
     return (previous * 4099 + following) % PAIR_BUCKETS
 
 
-def _taught(project: Project, excluded: set[tuple[str, str]], duplicates: DuplicateFilter) -> Iterator[Method]:
+def _taught(
+    project: Project, excluded: set[tuple[str, str]], duplicates: DuplicateFilter
+) -> Iterator[Method]:
     chance = random.Random(project.name)
     for file in map(JavaFile, project_files(project, excluded)):
         methods = list(named_methods(file)) if duplicates.admits(file.words.text) else []
@@ -89,7 +91,9 @@ def _measured(project: Project, excluded: set[tuple[str, str]]) -> Iterator[Meth
     return (method for file in files for method in named_methods(file) if not overrides(method))
 
 
-def save(path: Path, projects: Sequence[Iterator[Method]], known: dict[str, int], contexts: list[str]) -> None:
+def save(
+    path: Path, projects: Sequence[Iterator[Method]], known: dict[str, int], contexts: list[str]
+) -> None:
     items, names, projects_with_pair = [], [], np.zeros(PAIR_BUCKETS, np.int16)
     for methods in projects:
         pairs = set[int]()

@@ -142,7 +142,9 @@ class NameNetwork(nn.Module):
         odds = torch.cat([chosen, copied + _hidden(flat == PADDING)], -1).softmax(-1)
         return odds[..., : self.shape.parts].scatter_add(-1, flat, odds[..., self.shape.parts :])
 
-    def _copy_scores(self, x: Tensor, items: Tensor, pointed: Tensor, holds: Tensor, written: Tensor) -> Tensor:
+    def _copy_scores(
+        self, x: Tensor, items: Tensor, pointed: Tensor, holds: Tensor, written: Tensor
+    ) -> Tensor:
         query, signs = self.point(x).split([HEAD_WIDTH, _SIGNS], -1)
         signs = signs.float().unsqueeze(2)
         follows = functional.pad(holds, (1, 0))[..., :-1]

@@ -94,7 +94,11 @@ def measure(network: NameNetwork, dev: MethodBatches) -> str:
                 written = torch.cat([written, best.argmax(-1, keepdim=True) + END], 1)
         for guess, name in zip(written[:, 1:].tolist(), names.tolist(), strict=True):
             mine, theirs = (Counter(parts[: [*parts, END].index(END)]) for parts in (guess, name))
-            right, guessed, actual = right + (mine & theirs).total(), guessed + mine.total(), actual + theirs.total()
+            right, guessed, actual = (
+                right + (mine & theirs).total(),
+                guessed + mine.total(),
+                actual + theirs.total(),
+            )
     return f"dev name {nats:.3f} F1 {2 * right / (guessed + actual):.3f}"
 
 
@@ -114,7 +118,9 @@ def starting_point(options: argparse.Namespace) -> Checkpoint:
 def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     add_training_arguments(parser)
-    parser.add_argument("--contexts", nargs="+", choices=CONTEXTS, default=list(CONTEXTS), help="of a new model")
+    parser.add_argument(
+        "--contexts", nargs="+", choices=CONTEXTS, default=list(CONTEXTS), help="of a new model"
+    )
     parser.add_argument("--width", type=int, default=NameShape.width, help="of a new model")
     parser.add_argument("--layers", type=int, default=NameShape.reading_layers, help="of a new model")
     options = parser.parse_args(arguments)
@@ -122,11 +128,16 @@ def main(arguments: list[str] | None = None) -> None:
     device, state = join_workers(), starting_point(options)
     network = NameNetwork.of(state).to(device)
     train, dev = (
-        MethodBatches(options.cache / f"{split}.npz", network.shape.contexts, device) for split in ("train", "dev")
+        MethodBatches(options.cache / f"{split}.npz", network.shape.contexts, device)
+        for split in ("train", "dev")
     )
     network.pair_rarity.copy_(torch.tensor(train.pair_rarity))
     lesson = Lesson(
-        network, lambda number: loss(network, *train.draw(number)), {"name": 1.0}, METHODS, lambda: measure(network, dev)
+        network,
+        lambda number: loss(network, *train.draw(number)),
+        {"name": 1.0},
+        METHODS,
+        lambda: measure(network, dev),
     )
     fit(lesson, state, Schedule(options.steps, options.cool_down, options.rate), options.checkpoint)
 

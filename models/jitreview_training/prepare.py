@@ -17,7 +17,13 @@ from sentencepiece import SentencePieceTrainer
 
 from jitreview.inference.vocabulary import LISTS_FILE, PIECES_FILE, Vocabulary, sub_words
 from jitreview.java.words import Words
-from jitreview_training.corpus import DuplicateFilter, add_corpus_arguments, clean_files, cloned_projects, excluded_files
+from jitreview_training.corpus import (
+    DuplicateFilter,
+    add_corpus_arguments,
+    clean_files,
+    cloned_projects,
+    excluded_files,
+)
 
 PIECES = 4088
 GLUES = 768

@@ -53,7 +53,8 @@ def line_lesson(network: LineNetwork, cache: Path, *, eager: bool) -> Lesson:
     """The cache need not have labelled code, nor code to measure on."""
     device, batches = network.turns.device, Batches(cache / "train.npz", seed=0)
     labelled, dev = (
-        Batches(cache / name, seed=0) if (cache / name).exists() else None for name in (BLAMED_FILE, "dev.npz")
+        Batches(cache / name, seed=0) if (cache / name).exists() else None
+        for name in (BLAMED_FILE, "dev.npz")
     )
     losses_of = losses if eager else torch.compile(losses)
 

@@ -31,7 +31,9 @@ class Numbering:
         for role, detail, parts in items:
             places[role] = place = places.get(role, -1) + 1
             slots = [self._known.get(part) or self._borrow(part) for part in parts[:MOST_PARTS]]
-            rows.append([role, detail, min(place, PLACES - 1), *slots, END, *[PADDING] * (MOST_PARTS - len(slots))])
+            rows.append(
+                [role, detail, min(place, PLACES - 1), *slots, END, *[PADDING] * (MOST_PARTS - len(slots))]
+            )
         return np.array(rows, np.int16)
 
     def name(self, parts: Sequence[str]) -> list[int]:

@@ -47,7 +47,9 @@ class Surroundings:
             if member.kind == "class":
                 self.classes[member.symbol] = member
             elif member.kind in ("method", "field"):
-                (self.methods if member.kind == "method" else self.fields)[owner_of(member.symbol)].append(member)
+                (self.methods if member.kind == "method" else self.fields)[owner_of(member.symbol)].append(
+                    member
+                )
         self._words: dict[int, dict[bytes, None]] = {}
 
     def word_of(self, member: Member) -> bytes:
@@ -129,7 +131,9 @@ class Method:
             if methods[index].name != self.member.name:
                 theirs = self.around.words_of(methods[index]).keys() - {self.name + b"("}
                 shared = len(mine & theirs)
-                found.append((shared / max(1, len(mine) + len(theirs) - shared), index - place, methods[index]))
+                found.append(
+                    (shared / max(1, len(mine) + len(theirs) - shared), index - place, methods[index])
+                )
         return sorted(found, key=lambda entry: (-entry[0], abs(entry[1]), entry[1]))
 
 
@@ -140,10 +144,14 @@ def internal(method: Method) -> Iterator[Item]:
         *map(method.places, ("type", "parameters", "body")),
     )
     name = method.places("name").start
-    signature = [at for at in range(whole.start, body.start or whole.stop) if at != name and text[at] != b"final"]
+    signature = [
+        at for at in range(whole.start, body.start or whole.stop) if at != name and text[at] != b"final"
+    ]
     # Long annotations give way to the result and the parameters.
     head = [at for at in signature if at < result.start]
-    for at in (head if len(head) <= 6 else head[:3] + head[-3:]) + signature[len(head) :][:MOST_SIGNATURE_WORDS]:
+    for at in (head if len(head) <= 6 else head[:3] + head[-3:]) + signature[len(head) :][
+        :MOST_SIGNATURE_WORDS
+    ]:
         role = Role.RESULT if at in result else Role.PARAMETER if at in parameters else Role.SIGNATURE
         yield method.item(role, at)
     telling = [at for at in body if text[at] not in _NOT_TELLING]

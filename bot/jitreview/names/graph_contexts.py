@@ -31,7 +31,9 @@ def statement_items(method: Method) -> Iterator[Item]:
     acts = [statement for statement in body.statements[1:-1] if statement.kind != "parameter"]
     for statement in acts[: MOST_STATEMENTS // 2] + acts[MOST_STATEMENTS // 2 :][-MOST_STATEMENTS // 2 :]:
         target = statement.target.kind if statement.target else ""
-        yield Item(Role.STATEMENT, detail_of(f"{statement.kind} {target}".encode()), _names(method, statement))
+        yield Item(
+            Role.STATEMENT, detail_of(f"{statement.kind} {target}".encode()), _names(method, statement)
+        )
 
 
 def path_items(method: Method) -> Iterator[Item]:
