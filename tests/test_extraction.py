@@ -9,7 +9,8 @@ import pytest
 from extracting import carried_out
 from jitreview.java.file import JavaFile
 from jitreview.java.lowering import Bodies
-from jitreview.smells.extraction import best_extraction, block_name, extractions
+from jitreview.smells.block_names import block_name
+from jitreview.smells.extraction import best_extraction, extractions
 from repositories import ROOT, run
 
 needs_javac = pytest.mark.skipif(not shutil.which("javac"), reason="needs a JDK")
@@ -118,22 +119,25 @@ def proposal(code, head="void f(int n, Log log)", added=()):
     return best_extraction(Bodies(file), file.members[2], added)
 
 
-def test_the_block_has_its_parameters_its_result_and_a_name():
+def test_the_block_has_its_parameters_and_its_result():
     extraction = proposal(FILLER + "int sum = 0;\n" + "sum += n;\n" * 7 + FILLER + "use(sum);")
     assert [(value.type, value.text) for value in extraction.parameters] == [(b"int", b"n")]
-    assert (extraction.result.text, block_name(extraction)) == (b"sum", b"computeSum")
+    assert extraction.result.text == b"sum"
 
 
-def test_a_block_without_a_result_is_named_for_what_it_changes():
-    code = FILLER + 'rows.add(n);\nlog.info("a");\nlog.info("b");\n' * 3 + FILLER
-    assert block_name(proposal(code)) == b"updateRows"
+def test_the_name_model_names_a_block_for_what_it_does():
+    code = FILLER + "int total = 0;\n" + "total += order.getPrice();\n" * 7 + FILLER + "use(total);"
+    file = JavaFile(f"class A {{ void f(int n, Order order) {{\n{code}\n}} }}".encode())
+    name = block_name(file, file.members[1], best_extraction(Bodies(file), file.members[1], ()))
+    assert b"total" in name.lower() and name not in file.words.text
 
 
 def test_of_two_like_blocks_the_added_one_is_proposed():
     code = FILLER + "one(n);\n" * 8 + FILLER + "two(n);\n" * 8 + FILLER
-    assert [block_name(proposal(code, added=lines)) for lines in (range(9, 17), range(23, 31))] == [
-        b"doOne",
-        b"doTwo",
+    proposals = [proposal(code, added=lines) for lines in (range(9, 17), range(23, 31))]
+    assert [{it.name for it in found.statements if it.kind == "call"} for found in proposals] == [
+        {b"one"},
+        {b"two"},
     ]
 
 

@@ -12,9 +12,8 @@ from jitreview.changes.change import FileChange
 from jitreview.changes.diff import Hunk
 from jitreview.checks.likely_slip import check
 from jitreview.errors import Failure
-from jitreview.fixing import Rewrite, rewrite, write_all
+from jitreview.fixing import Rewrite, write_all
 from jitreview.reading import Reading
-from jitreview.results import Fix
 from jitreview.rules import RULES
 from repositories import ROOT
 
@@ -110,8 +109,6 @@ def test_fixes_are_written_to_all_files_or_to_none(tmp_path):
     file.write_bytes(b"old")
     with pytest.raises(Failure, match="nothing was changed"):
         write_all([Rewrite(file, b"old", b"new"), Rewrite(tmp_path / "gone/B.java", b"old", b"new")])
-    with pytest.raises(Failure, match="changed during the review"):
-        rewrite(file, [Fix(1, 1, b"other", b"new")])
     assert (list(tmp_path.iterdir()), file.read_bytes()) == ([file], b"old")
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Iterator
 from typing import NamedTuple
 
 from jitreview.changes.change import Change, FileChange
+from jitreview.java.declarations import name_span
 from jitreview.java.file import JavaFile
 from jitreview.java.members import Member, parameter_types, text_of
 from jitreview.java.words import without_layout
@@ -42,6 +43,13 @@ class ChangedFile:
         more = f" and {len(places) - 5} more places" if len(places) > 5 else ""
         noun = "line" if sum(map(len, costly)) == 1 else "lines"
         return [Skipped(self.path, f"syntax error: {noun} {', '.join(places[:5])}{more} not reviewed")]
+
+    def first_added_line(self, member: Member) -> int | None:
+        """From the member's name on."""
+        at = bisect_left(self.added_lines, self.new.line_of(name_span(member).start))
+        return next(
+            (line for line in self.added_lines[at : at + 1] if line in self.new.lines_of(member.span)), None
+        )
 
     def touched_members(self) -> list[MemberChange]:
         def is_touched(file: JavaFile, member: Member | None, lines: list[int]) -> bool:

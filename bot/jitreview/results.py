@@ -57,6 +57,8 @@ class Finding(NamedTuple):
     fingerprint: str
     fix: Fix | None = None
     related: tuple[Location, ...] = ()
+    # A better name for the method that is declared on this line.
+    rename: str | None = None
 
 
 class Risk(NamedTuple):
@@ -77,6 +79,21 @@ class Touched(NamedTuple):
     symbol: str
     old: Location | None
     new: Location | None
+
+
+class Suggestion(NamedTuple):
+    name: str
+    probability: float
+
+
+class NamedMethod(NamedTuple):
+    path: str
+    line: int
+    name: str
+    overrides: bool
+    # Whether `misleading-name` reports it in a scan.
+    flagged: bool
+    suggestions: Sequence[Suggestion]
 
 
 class Review(NamedTuple):

@@ -6,6 +6,7 @@ RANKING = "ranking"
 # Each rule, with the sentence that reports introduce it by.
 RULES: dict[str, str] = {
     "likely-slip": "A wrong name, operator or order compiles, and is easy to read past.",
+    "misleading-name": "Callers trust a method's name, and seldom read its body.",
     "long-method": "A method that does many things is hard to read, to test and to change.",
     "god-class": "A class that does many jobs is touched by every change, and understood by nobody.",
     "data-class": "Where a class only holds data, the rules for that data end up scattered over its users.",

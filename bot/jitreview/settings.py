@@ -1,6 +1,6 @@
 """The settings of `.jitreview.toml`. None is needed."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
@@ -24,6 +24,10 @@ class Settings(NamedTuple):
 
     def runs(self, rule: str) -> bool:
         return rule not in self.disable and (rule not in OFF_BY_DEFAULT or rule in self.enable)
+
+    def only(self, rules: Sequence[str]) -> "Settings":
+        others = tuple(rule for rule in (RANKING, *RULES) if rule not in rules)
+        return self._replace(disable=others, enable=tuple(rules))
 
     def fails_on(self, finding: Finding) -> bool:
         # A level includes the levels above it, so `summary` and `any` take every finding.

@@ -31,7 +31,7 @@ def teaches_the_transformer(row: Row) -> bool:
     return int(row["commit"][:8], 16) % 3 > 0
 
 
-def sample(rows: list[Row], most: int) -> list[Row]:
+def sample(rows: list[Any], most: int) -> list[Any]:
     return random.Random(0).sample(rows, min(most, len(rows)))
 
 

@@ -45,5 +45,5 @@ class Layer(nn.Module):
 
     def absorb(self, x: Tensor, attended: Tensor) -> Tensor:
         x = x + self.merge(attended.transpose(1, 2).flatten(2))
-        change: Tensor = self.shrink(functional.gelu(self.expand(norm(x))))
-        return x + change
+        result: Tensor = x + self.shrink(functional.gelu(self.expand(norm(x))))
+        return result

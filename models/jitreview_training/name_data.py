@@ -13,11 +13,10 @@ from typing import Any
 import numpy as np
 
 from jitreview.inference.name_vocabulary import BORROWED, END, PARTS_FILE, Numbering, numbered
-from jitreview.java.declarations import has_body, modifiers
 from jitreview.java.file import JavaFile
 from jitreview.java.generated import is_generated
 from jitreview.java.words import only_code, split_words
-from jitreview.names.contexts import CONTEXTS, Method, Surroundings
+from jitreview.names.contexts import CONTEXTS, Method, named_methods
 from jitreview.names.items import MASKED
 from jitreview.names.spelling import parts_of
 from jitreview_training.corpus import (
@@ -38,19 +37,6 @@ SHARE_OF_OVERRIDES = 0.06
 SHARE_OF_TRIVIAL = 0.35
 MOST_TRIVIAL_WORDS = 4
 MOST_OF_A_FILE = 40
-
-
-def named_methods(file: JavaFile) -> Iterator[Method]:
-    around = Surroundings(file)
-    for member in file.members:
-        if member.kind == "method" and has_body(member) and not member.node.has_error:
-            method = Method(around, member)
-            if parts_of(method.name):
-                yield method
-
-
-def overrides(method: Method) -> bool:
-    return b"@Override" in modifiers(method.file, method.member)
 
 
 def project_files(project: Project, excluded: set[tuple[str, str]]) -> Iterator[bytes]:
@@ -82,13 +68,13 @@ def _taught(
         methods = list(named_methods(file)) if duplicates.admits(file.words.text) else []
         for method in chance.sample(methods, min(len(methods), MOST_OF_A_FILE)):
             is_trivial = len(method.places("body")) <= MOST_TRIVIAL_WORDS
-            if chance.random() < (SHARE_OF_OVERRIDES if overrides(method) else SHARE_OF_TRIVIAL**is_trivial):
+            if chance.random() < (SHARE_OF_OVERRIDES if method.overrides else SHARE_OF_TRIVIAL**is_trivial):
                 yield method
 
 
 def _measured(project: Project, excluded: set[tuple[str, str]]) -> Iterator[Method]:
     files = map(JavaFile, project_files(project, excluded))
-    return (method for file in files for method in named_methods(file) if not overrides(method))
+    return (method for file in files for method in named_methods(file) if not method.overrides)
 
 
 def save(

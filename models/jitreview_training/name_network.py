@@ -116,7 +116,7 @@ class NameNetwork(nn.Module):
     def spell(self, items: Tensor, memory: Tensor, written: Tensor) -> Tensor:
         """The probability of every part after each start of `written`, which begins with END."""
         width, length = self.shape.width, written.shape[1]
-        keys, values, pointed = memory.split([width, width, HEAD_WIDTH], -1)
+        keys, values, pointed = torch.split(memory, [width, width, HEAD_WIDTH], -1)
         slots = items[..., FIRST_SLOT:]
         # For each written part, the slots that hold it.
         holds = (slots.unsqueeze(1) == written[:, :, None, None]) & (written > UNKNOWN)[:, :, None, None]
@@ -133,7 +133,7 @@ class NameNetwork(nn.Module):
             x = layer(x, norm(split_heads(keys)).to(values.dtype), split_heads(values), mask)
         x = norm(x)
 
-        chosen = (self.choose(x) * width**-0.5 @ self.part_table.T).float()
+        chosen = self.score_parts(self.choose(x) * width**-0.5).float()
         flat = slots.flatten(1).unsqueeze(1).expand(-1, length, -1)
         copied = self._copy_scores(x, items, pointed, holds, written).flatten(2)
         copied = copied + self.copy_gains[0] * chosen.gather(-1, flat) + self.copy_gains[1]
@@ -142,6 +142,9 @@ class NameNetwork(nn.Module):
         odds = torch.cat([chosen, copied + _hidden(flat == PADDING)], -1).softmax(-1)
         return odds[..., : self.shape.parts].scatter_add(-1, flat, odds[..., self.shape.parts :])
 
+    def score_parts(self, x: Tensor) -> Tensor:
+        return x @ self.part_table.T
+
     def _copy_scores(
         self, x: Tensor, items: Tensor, pointed: Tensor, holds: Tensor, written: Tensor
     ) -> Tensor:
@@ -149,12 +152,13 @@ class NameNetwork(nn.Module):
         signs = signs.float().unsqueeze(2)
         follows = functional.pad(holds, (1, 0))[..., :-1]
         follows_two = follows * functional.pad(follows, (1, 0, 0, 0, 1, 0))[:, :-1, :, :-1]
-        readiness, aversion = functional.embedding(items[..., ROLE], self.copy_weights)[:, None].split(1, -1)
+        readiness, aversion = functional.embedding(items[..., ROLE], self.copy_weights)[:, None].chunk(2, -1)
         rarity = self.pair_rarity[pair_bucket(written[:, :, None, None], items[:, None, :, FIRST_SLOT:])]
         scores: Tensor = (query * HEAD_WIDTH**-0.5 @ pointed.transpose(1, 2)).float().unsqueeze(-1)
         for sign, holding in enumerate((follows, follows_two, holds.cumsum(1).clamp(max=1)), SLOTS):
             scores = scores + 2 * signs[..., sign : sign + 1] * holding
-        return scores + signs[..., :SLOTS] + readiness - aversion * rarity
+        scores += signs[..., :SLOTS] + readiness - aversion * rarity
+        return scores
 
 
 def _hidden(where: Tensor) -> Tensor:

@@ -1,19 +1,18 @@
 """Trains the line ranker on buggy commits, and writes it as ONNX."""
 
 import argparse
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import lightgbm
 import numpy as np
 import onnx
-from onnx import helper
 
 from jitreview.ranking.features import FEATURES
 from jitreview.ranking.order import RANKER_FILE
 from jitreview_training.commit_data import Commits, load_commits
 from jitreview_training.labels import read_rows, sample, teaches_the_transformer
+from jitreview_training.trees import as_onnx
 
 MOST_ADDED_LINES = 300
 TREES = 250
@@ -55,51 +54,6 @@ def fit(commits: Commits, without: Sequence[str] = (), trees: int = TREES) -> li
         init_score=np.log(buggy / (sizes - buggy)),
     )
     return lightgbm.train(_BOOSTING, data, trees)
-
-
-def _nodes(root: dict[str, Any]) -> Iterator[tuple[int, dict[str, Any], tuple[int, int]]]:
-    """Breadth first, each with its number and those of its children."""
-    queue = [root]
-    for number, node in enumerate(queue):
-        is_leaf = "leaf_value" in node
-        yield number, node, (0, 0) if is_leaf else (len(queue), len(queue) + 1)
-        queue += [] if is_leaf else [node["left_child"], node["right_child"]]
-
-
-def as_onnx(booster: lightgbm.Booster) -> onnx.ModelProto:
-    rows = [
-        (tree["tree_index"], *node)
-        for tree in booster.dump_model()["tree_info"]
-        for node in _nodes(tree["tree_structure"])
-    ]
-    trees, numbers, nodes, children = zip(*rows, strict=True)
-    leaves = [(tree, number, node["leaf_value"]) for tree, number, node, _ in rows if "leaf_value" in node]
-    ensemble = helper.make_node(
-        "TreeEnsembleRegressor",
-        ["features"],
-        ["log_odds"],
-        domain="ai.onnx.ml",
-        n_targets=1,
-        nodes_treeids=trees,
-        nodes_nodeids=numbers,
-        nodes_modes=["LEAF" if "leaf_value" in node else "BRANCH_LEQ" for node in nodes],
-        nodes_featureids=[node.get("split_feature", 0) for node in nodes],
-        nodes_values=[float(node.get("threshold", 0)) for node in nodes],
-        nodes_truenodeids=[left for left, _ in children],
-        nodes_falsenodeids=[right for _, right in children],
-        target_treeids=[tree for tree, _, _ in leaves],
-        target_nodeids=[number for _, number, _ in leaves],
-        target_ids=[0] * len(leaves),
-        target_weights=[float(value) for _, _, value in leaves],
-    )
-    inputs, outputs = [
-        [helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, ["lines", width])]
-        for name, width in (("features", len(FEATURES)), ("log_odds", 1))
-    ]
-    opsets = [helper.make_opsetid("", 20), helper.make_opsetid("ai.onnx.ml", 3)]
-    return helper.make_model(
-        helper.make_graph([ensemble], "ranker", inputs, outputs), opset_imports=opsets, ir_version=9
-    )
 
 
 def add_data_arguments(parser: argparse.ArgumentParser) -> None:

@@ -43,14 +43,14 @@ class Table(NamedTuple):
         return Table(*(column[chosen.astype(bool)] for column in self))
 
 
-Learner = Callable[[Table], Scorer]
+Learner = Callable[[Table], "Scorer | Linear"]
 
 
 class Linear(NamedTuple):
     weights: Array
     bias: float
 
-    def __call__(self, features: Array) -> Array:
+    def __call__(self, features: Array, /) -> Array:
         return features @ self.weights + self.bias
 
 
@@ -84,7 +84,7 @@ def _cuts(labels: Array, scores: Array) -> tuple[Array, Array, Array]:
     """Each distinct score from the highest down, with how many samples reach it and how many smell."""
     order = np.argsort(-scores)
     last = np.flatnonzero(np.diff(scores[order], append=-np.inf))
-    return scores[order][last], last + 1.0, np.cumsum(labels[order])[last]
+    return scores[order][last], (last + 1).astype(np.float64), np.cumsum(labels[order])[last]
 
 
 def calibrate(labels: Array, scores: Array) -> tuple[Linear, float]:

@@ -10,6 +10,7 @@ from jitreview.results import Finding
 
 # The modules whose `check` looks at the rest of the project, by the rule that they report.
 PROJECT_CHECKS = {
+    "misleading-name": "misleading_name",
     "duplicate-code": "duplicate_code",
     "missed-twin": "missed_twin",
     "likely-slip": "pasted_slip",

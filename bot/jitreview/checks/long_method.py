@@ -37,11 +37,9 @@ def check(file: ChangedFile, reading: Reading) -> Iterator[Finding]:
 
 
 def _advice(case: Case, extraction: "Extraction") -> str:
-    from jitreview.smells.extraction import block_name
+    from jitreview.smells.block_names import block_name
 
-    place, name = case.place(extraction.span), block_name(extraction)
-    while any(member.name.encode() == name for member in case.new.file.members):
-        name += b"Part"
+    place, name = case.place(extraction.span), block_name(case.new.file, case.new.member, extraction)
     call = b"%b(%b)" % (name, b", ".join(value.text for value in extraction.parameters))
     result = f", which returns {quote(extraction.result.text)}" if extraction.result else ""
     return f"Lines {place.line}-{place.end_line} could become {quote(call, longest=160)}{result}."

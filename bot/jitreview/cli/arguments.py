@@ -90,7 +90,15 @@ def parse_arguments(arguments: list[str]) -> Namespace:
     fix = add("fix", "apply the fixes of inline findings to the work tree")
     fix.add_argument("paths", nargs="*", metavar="PATH", help="whole files (default: the uncommitted change)")
     fix.add_argument("--diff", action="store_true", help="show the edits, and make none")
+    fix.add_argument(
+        "--rename", nargs=2, metavar=("METHOD", "NAME"), help="rename Class.method or PATH:LINE instead"
+    )
     _add_only_option(fix)
+
+    names = add("names", "suggest names for methods")
+    names.add_argument("paths", nargs="+", metavar="PATH", help="files or folders")
+    names.add_argument("--rev", help="read the files of this commit, not of the work tree")
+    names.add_argument("--format", choices=("text", "json"), default="text")
 
     add("explain", "print a rule's page").add_argument("rule", choices=RULES, metavar="RULE")
     index = add("index", "build the project index, or bring it up to date")

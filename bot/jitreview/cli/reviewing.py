@@ -6,16 +6,13 @@ from jitreview.changes.change import Change
 from jitreview.changes.git import Repository
 from jitreview.errors import FOUND, REVIEWED
 from jitreview.results import Review
-from jitreview.rules import RANKING, RULES
 from jitreview.settings import Settings, choose
 
 
 def with_options(settings: Settings, options: Namespace) -> Settings:
     """The command line outranks the settings file."""
     if options.only is not None:
-        only = choose("--only", options.only, "disable")
-        others = tuple(rule for rule in (RANKING, *RULES) if rule not in only)
-        settings = settings._replace(disable=others, enable=only)
+        settings = settings.only(choose("--only", options.only, "disable"))
     if vars(options).get("fail_on") is not None:
         settings = settings._replace(fail_on=choose("--fail-on", options.fail_on, "fail_on"))
     return settings

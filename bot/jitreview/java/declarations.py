@@ -7,6 +7,10 @@ from jitreview.java.file import JavaFile
 from jitreview.java.members import Member, text_of
 from jitreview.java.scopes import modifiers_of
 
+# The methods of `Object`, and those that every enum has.
+INHERITED_BY_ALL = frozenset(
+    ["clone", "compareTo", "equals", "finalize", "getClass", "getDeclaringClass", "hashCode", "name", "notify", "notifyAll", "ordinal", "toString", "valueOf", "values", "wait"]
+)
 _TYPE_ARGUMENTS = re.compile(rb"<[^<>]*>")
 _LAST_NAME = re.compile(rb"([\w$]+)\s*(?:,|$)")
 

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 
-from jitreview.java.declarations import name_span, supertypes
+from jitreview.java.declarations import has_body, modifiers, name_span, supertypes
 from jitreview.java.file import JavaFile
 from jitreview.java.javadoc import first_sentence
 from jitreview.java.members import Member, text_of
@@ -95,6 +95,10 @@ class Method:
         self.around, self.file, self.member = around, around.file, member
         self.name, self.owner = around.word_of(member), owner_of(member.symbol)
 
+    @property
+    def overrides(self) -> bool:
+        return b"@Override" in modifiers(self.file, self.member)
+
     def places(self, field: str) -> range:
         node = self.member.node.child_by_field_name(field)
         return self.file.words_in(range(*node.byte_range)) if node else range(0)
@@ -137,6 +141,15 @@ class Method:
         return sorted(found, key=lambda entry: (-entry[0], abs(entry[1]), entry[1]))
 
 
+def is_nameable(member: Member) -> bool:
+    return member.kind == "method" and has_body(member) and not member.node.has_error
+
+
+def named_methods(file: JavaFile) -> Iterator[Method]:
+    around = Surroundings(file)
+    return (Method(around, member) for member in file.members if is_nameable(member))
+
+
 def internal(method: Method) -> Iterator[Item]:
     text = method.file.words.text
     whole, result, parameters, body = (
@@ -177,7 +190,7 @@ def enclosing(method: Method) -> Iterator[Item]:
 def sibling(method: Method) -> Iterator[Item]:
     around, siblings = method.around, method.siblings()
     adjacent = [entry for entry in siblings[MOST_SIBLINGS - 2 :] if abs(entry[1]) == 1]
-    for rank, (likeness, distance, other) in enumerate((siblings[: MOST_SIBLINGS - 2] + adjacent)):
+    for rank, (likeness, distance, other) in enumerate(siblings[: MOST_SIBLINGS - 2] + adjacent):
         result = text_of(other.node.child_by_field_name("type"), method.file.code)
         same_result = result == text_of(method.member.node.child_by_field_name("type"), method.file.code)
         detail = round(likeness * 9) + 10 * (max(-2, min(2, distance)) + 2) + 50 * same_result

@@ -1,8 +1,9 @@
 """The JSON report. docs/output.md describes its fields."""
 
 import json
+from collections.abc import Sequence
 
-from jitreview.results import Finding, Fix, Location, RankedLine, Review, Touched
+from jitreview.results import Finding, Fix, Location, NamedMethod, RankedLine, Review, Skipped, Touched
 
 SCHEMA = 1
 
@@ -22,6 +23,16 @@ def render(review: Review, **more: object) -> str:
             "skipped": [entry._asdict() for entry in review.skipped],
             "touched": [_touched(entry) for entry in review.touched],
         }
+    )
+
+
+def render_names(methods: Sequence[NamedMethod], skipped: Sequence[Skipped]) -> str:
+    def entry(method: NamedMethod) -> dict[str, object]:
+        suggestions = [{"name": name, "probability": round(odds, 4)} for name, odds in method.suggestions]
+        return method._asdict() | {"suggestions": suggestions}
+
+    return json.dumps(
+        {"schema": SCHEMA, "methods": [*map(entry, methods)], "skipped": [it._asdict() for it in skipped]}
     )
 
 

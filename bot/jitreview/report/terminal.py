@@ -1,12 +1,12 @@
 """The report for a terminal. Colour follows the terminal, NO_COLOR and FORCE_COLOR."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from unicodedata import east_asian_width
 
 from termcolor import colored
 
 from jitreview.report.wording import count, printable
-from jitreview.results import Excerpt, Finding, Location, RankedLine, Review, Skipped
+from jitreview.results import Excerpt, Finding, Location, NamedMethod, RankedLine, Review, Skipped
 
 MOST_SKIPS_NAMED = 10
 
@@ -43,12 +43,42 @@ def render_log_entry(review: Review, subject: str) -> str:
     return "\n".join(rows + [" " * 17 + row for row in (*details, *_skipped(review.skipped))])
 
 
-def render_fixes(review: Review, mended: Sequence[Finding], *, written: bool) -> str:
+def render_fixes(review: Review, mended: Sequence[Finding], refused: Sequence[str], *, written: bool) -> str:
     left = len(review.findings) - len(mended)
     summary = f"jitreview: {'fixed' if written else 'would fix'} {count(len(mended), 'finding')}"
     summary += f"; {left:,} more to judge by hand" if left else ""
-    return "\n\n".join(
-        "\n".join(block) for block in (*map(_finding, mended), [*_skipped(review.skipped), summary])
+    ending = [*map(printable, refused), *_skipped(review.skipped), summary]
+    return "\n\n".join("\n".join(block) for block in (*map(_finding, mended if written else ()), ending))
+
+
+def render_diff(files: Iterable[tuple[str, bytes, bytes]]) -> str:
+    """Of each path's old and new content."""
+    from difflib import unified_diff
+
+    rows = []
+    for path, *versions in files:
+        old, new = (
+            text.decode("utf-8-sig", "replace").replace("\r\n", "\n").split("\n") for text in versions
+        )
+        for row in unified_diff(old, new, f"a/{path}", f"b/{path}", n=1, lineterm=""):
+            shown = "\t".join(map(printable, row.split("\t")))
+            rows.append(colored(shown, "green" if row[0] == "+" else "red" if row[0] == "-" else None) + "\n")
+    return "".join(rows)
+
+
+def render_names(methods: Sequence[NamedMethod], skipped: Sequence[Skipped]) -> str:
+    rows = []
+    for method in methods:
+        name = (
+            colored(f"{printable(method.name)} (misleading)", "red")
+            if method.flagged
+            else printable(method.name)
+        )
+        offered = ", ".join(f"{it.name} {it.probability:.0%}" for it in method.suggestions)
+        rows.append(f"{_place(method)} {name}: {offered}")
+    flagged = sum(method.flagged for method in methods)
+    return "\n".join(
+        [*rows, *_skipped(skipped), f"jitreview: {count(len(methods), 'method')}, {flagged:,} flagged"]
     )
 
 
@@ -65,7 +95,7 @@ def _summary(review: Review) -> str:
     return f"jitreview: {found} in {count(review.files, 'file')}{risk}"
 
 
-def _place(at: Finding | RankedLine | Location) -> str:
+def _place(at: Finding | RankedLine | Location | NamedMethod) -> str:
     return colored(f"{printable(at.path)}:{at.line}", "cyan")
 
 

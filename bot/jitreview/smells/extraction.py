@@ -1,7 +1,7 @@
 """The best run of statements to move out of a long method, with what goes in and what comes out."""
 
 from bisect import bisect_left
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
@@ -20,7 +20,6 @@ MOST_PARAMETERS = 5
 # These keep the search linear. In a longer block, only every so-many-th statement is tried as a start.
 MOST_STARTS = 60
 MOST_DEFINITIONS = 100
-_LOGGING = (b"trace", b"debug", b"info", b"warn", b"error", b"log")
 
 
 class Extraction(NamedTuple):
@@ -51,23 +50,6 @@ def extractions(bodies: Bodies, member: Member) -> Iterator[tuple[float, Extract
     method = _Method(bodies, member)
     for block in method.layout.blocks if method.can_be_split else ():
         yield from method.runs_in(block)
-
-
-def block_name(extraction: Extraction) -> bytes:
-    """After the block's result or, without one, after the call that it makes most."""
-    if extraction.result:
-        return b"compute" + _capitalised(extraction.result.text)
-    calls = [it for it in extraction.statements if it.kind == "call" and it.name not in _LOGGING]
-    actions = [it for it in calls if not it.target] or calls
-    if not actions:
-        return b"extracted"
-    name, receiver = Counter((it.name, it.operands[0]) for it in actions).most_common(1)[0][0]
-    is_variable = receiver.is_local or (receiver.kind == "field" and not receiver.text.isupper())
-    return b"update" + _capitalised(receiver.text) if is_variable else b"do" + _capitalised(name)
-
-
-def _capitalised(name: bytes) -> bytes:
-    return name[:1].upper() + name[1:]
 
 
 class _Run:

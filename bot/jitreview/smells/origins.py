@@ -16,7 +16,7 @@ LEAST_SHARE = 0.5
 
 class _Loss(NamedTuple):
     # Among the members of the old file, whose tree is too large to keep.
-    index: int
+    number: int
     is_class: bool
     words: int
     phrases: Counter[object]
@@ -36,7 +36,7 @@ def origin_of(version: Version, vanished: Iterable[Version], changes: Sequence[F
         if is_comparable and (phrases & _phrases(old.file, words)).total() >= least:
             return old
     shared = [
-        ((phrases & loss.phrases).total(), -loss.words, change.old, loss.index)
+        ((phrases & loss.phrases).total(), -loss.words, change.old, loss.number)
         for change in changes
         if change.old
         for loss in _losses(change.old, tuple(hunk.removed for hunk in change.hunks if hunk.removed))

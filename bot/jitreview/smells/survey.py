@@ -1,6 +1,5 @@
 """Sets the methods and classes that a change touches against what they were before."""
 
-from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
@@ -8,7 +7,7 @@ from typing import NamedTuple
 from jitreview.changed_file import ChangedFile, MemberChange
 from jitreview.checks.fingerprint import fingerprint
 from jitreview.java.declarations import has_body, name_span, size_of
-from jitreview.java.members import Member, parameter_types
+from jitreview.java.members import parameter_types
 from jitreview.paths import is_test
 from jitreview.results import Finding, Location
 from jitreview.slips.quoting import quote
@@ -70,7 +69,7 @@ class Case(NamedTuple):
 
     def finding(self, message: str, has_way_out: bool, related: Sequence[Location] = ()) -> Finding:
         (new, member), name = self.new, name_span(self.new.member)
-        line = _anchor(self.file, member)
+        line = self.file.first_added_line(member)
         assert line is not None
         is_inline = has_way_out and shipped_classifier(self.rule).is_precise(self.probability)
         return Finding(
@@ -109,7 +108,10 @@ def introduced(smell: Smell, file: ChangedFile) -> Iterator[Case]:
         if not member or not (member.kind == "class" if smell.is_of_classes else has_body(member)):
             continue
         old, new = old_member and Version(file.old, old_member), Version(file.new, member)
-        if size_of(file.new, member.span).code_lines < smell.least_lines or _anchor(file, member) is None:
+        if (
+            size_of(file.new, member.span).code_lines < smell.least_lines
+            or file.first_added_line(member) is None
+        ):
             continue
         if (not old or smell.creates(old, new)) and smells(new) and is_worse(old, new):
             from jitreview.smells.origins import origin_of
@@ -118,14 +120,6 @@ def introduced(smell: Smell, file: ChangedFile) -> Iterator[Case]:
             old = origin_of(new, vanished, file.all_changes) or old
             if is_worse(old, new):
                 yield Case(smell.rule, file, old, new, probability(new))
-
-
-def _anchor(file: ChangedFile, member: Member) -> int | None:
-    """The first added line from the member's name on."""
-    following = file.added_lines[bisect_left(file.added_lines, file.new.line_of(name_span(member).start)) :][
-        :1
-    ]
-    return following[0] if following and following[0] in file.new.lines_of(member.span) else None
 
 
 # The four rules ask about the same few files in turn.

@@ -1,0 +1,69 @@
+"""The learned score of how badly a name fits its method."""
+
+import json
+from functools import cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from jitreview.inference.name_model import SHIPPED, Proposal
+from jitreview.inference.runtime import open_session
+from jitreview.names.claims import Claim
+from jitreview.names.lexicon import GIVING, QUESTIONS, is_among
+from jitreview.names.suggesting import MOST_SUGGESTIONS, impression_of
+
+TREES_FILE, THRESHOLDS_FILE = SHIPPED / "consistency.onnx", SHIPPED / "thresholds.json"
+# A name that costs the model less than this fits, and spares it the search for a better one.
+FITTING_NATS = 4.0
+
+
+class Doubt(NamedTuple):
+    proposals: list[Proposal]
+    features: list[float]
+
+
+def doubt_about(claim: Claim) -> Doubt | None:
+    impression = impression_of(claim.method)
+    surprisal, least = impression.judge(claim.parts)
+    if sum(surprisal) < FITTING_NATS or not (proposals := impression.propose(MOST_SUGGESTIONS)):
+        return None
+    regrets = [mine - best for mine, best in zip(surprisal, least, strict=True)]
+    (better, nats), named = proposals[0], frozenset(claim.parts)
+    proposed = frozenset(part for proposal in proposals for part in proposal.parts)
+    around = claim.method.around
+    others = [other for other in around.methods[claim.method.owner] if other is not claim.method.member]
+    features = [
+        *(sum(surprisal), sum(surprisal) - nats, nats, surprisal[0], least[0], surprisal[-1]),
+        *(max(regrets), regrets[0], max(regrets[1:]), sum(regrets) / len(regrets), min(surprisal[:-1])),
+        *(len(claim.parts), len(better), len(claim.unfounded), len(claim.unfounded) / len(claim.parts)),
+        sum(is_among(part, proposed) for part in claim.parts) / len(claim.parts),
+        sum(is_among(part, named) for part in better) / len(better),
+        sum(part in claim.shown for part in better) / len(better),
+        sum(part in claim.shown for part in claim.subject) / max(1, len(claim.subject)),
+        *(
+            claim.verb == better[0],
+            claim.verb in claim.unfounded,
+            claim.verb in GIVING,
+            claim.verb in QUESTIONS,
+        ),
+        *(claim.verb == "set", claim.is_void, claim.is_boolean, len(claim.parameters)),
+        len(claim.method.places("body")),
+        any(other.name == claim.name for other in others),
+    ]
+    return Doubt(proposals, features)
+
+
+class Consistency(NamedTuple):
+    trees: Any
+    # The least score for a plain contradiction, and for a weak one.
+    plain: float
+    weak: float
+
+    def score(self, doubt: Doubt) -> float:
+        """Log-odds that the name is another method's."""
+        return float(self.trees.run(None, {"features": np.array([doubt.features], np.float32)})[0][0, 0])
+
+
+@cache
+def shipped_consistency() -> Consistency:
+    return Consistency(open_session(TREES_FILE), **json.loads(THRESHOLDS_FILE.read_bytes()))

@@ -1,0 +1,139 @@
+"""The ways in which a body can contradict a name, each with a sentence that a reader can check."""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from jitreview.names.claims import Claim
+from jitreview.names.lexicon import ANTONYMS, FILLERS, GIVING, QUESTIONS, is_among
+from jitreview.names.spelling import Parts, parts_of, spell
+from jitreview.slips.quoting import quote
+
+LEAST_COPY_LIKENESS = 0.5
+SMALLEST_COPY_WORDS = 8
+LARGEST_PLAIN_BODY_WORDS = 12
+_NAME = rb"[\w$\x80-\xff]+"
+_SIZE = rb"(?:[\w.]+\.)?(?:size|length|count)(?:\(\))?"
+
+
+class Contradiction(NamedTuple):
+    # Goes on from the method's name.
+    sentence: str
+    # Where the contradiction itself shows the right name.
+    better: Parts = ()
+
+
+def getter_only_writes(claim: Claim) -> Contradiction | None:
+    """`void getSize(int size) { this.size = size; }`"""
+    written = re.fullmatch(rb"(%b)=%b;" % (_NAME, _NAME), claim.body)
+    if claim.verb in ("get", "is") and claim.subject and claim.is_void and written:
+        return Contradiction(f"returns nothing and only writes {quote(written[1])}", ("set", *claim.subject))
+    return None
+
+
+def setter_only_reads(claim: Claim) -> Contradiction | None:
+    """`int setSize() { return size; }`"""
+    read = re.fullmatch(rb"return(%b);" % _NAME, claim.body)
+    if claim.verb == "set" and read and not claim.parameters and parts_of(read[1]) == claim.subject:
+        verb = "is" if claim.result == b"boolean" else "get"
+        return Contradiction(f"sets nothing and only returns {quote(read[1])}", (verb, *claim.subject))
+    return None
+
+
+def tests_the_opposite(claim: Claim) -> Contradiction | None:
+    """`boolean isEmpty() { return size > 0; }`"""
+    if claim.verb not in QUESTIONS or not claim.is_boolean:
+        return None
+    asked = tuple(part for part in claim.subject if part not in ("not", "no", "non"))
+    answer = _answer(claim, asked)
+    if not asked or answer is None or answer == (asked == claim.subject):
+        return None
+    better = asked if answer else ("no" if claim.verb == "has" else "not", *asked)
+    code = claim.body.removeprefix(b"return").removesuffix(b";")
+    return Contradiction(f"tests for the opposite, {quote(code)}", (claim.verb, *better))
+
+
+def _answer(claim: Claim, asked: Parts) -> bool | None:
+    """True if the body plainly returns whether `asked` holds, False if whether it does not."""
+    if found := re.fullmatch(rb"return(!?)(?:[\w.]+\.)?(%b)(?:\(\))?;" % _NAME, claim.body):
+        read = tuple(part for part in parts_of(found[2]) if part not in QUESTIONS)
+        if read == asked:
+            return not found[1]
+        if (
+            len(read) == len(asked) == 1
+            and read[0] in ANTONYMS.get(asked[0], ())
+            and asked[0].endswith(("abled", "valid", "active"))
+        ):
+            return bool(found[1])
+    if asked == ("empty",) and (found := re.fullmatch(rb"return%b(==|!=|>)0;" % _SIZE, claim.body)):
+        return found[1] == b"=="
+    found = re.fullmatch(rb"return(%b)(==|!=)null;" % _NAME, claim.body)
+    return found[2] == b"!=" if found and claim.verb == "has" and parts_of(found[1]) == asked else None
+
+
+def does_the_opposite(claim: Claim, better: Parts) -> Contradiction | None:
+    """`void addListener(Listener it) { listeners.remove(it); }`"""
+    if (
+        len(claim.method.places("body")) > LARGEST_PLAIN_BODY_WORDS
+        or b"!" in claim.body
+        or b"false" in claim.body
+    ):
+        return None
+    for part in (part for part in claim.parts if part not in claim.shown):
+        for other in sorted(ANTONYMS.get(part, set()) & claim.shown & {*better} - {*claim.parts}):
+            turned = tuple(other if it == part else it for it in claim.parts)
+            return Contradiction(f"says `{part}`, but its code has only `{other}`", turned)
+    return None
+
+
+def left_over_from_copy(claim: Claim, better: Parts) -> Contradiction | None:
+    """`countOpenOrders` copied from `listOpenOrders`, with `open` turned into `closed` in the body alone."""
+    if len(claim.method.places("body")) < SMALLEST_COPY_WORDS:
+        return None
+    for likeness, _, sibling in claim.method.siblings()[:1]:
+        source = Claim(type(claim.method)(claim.method.around, sibling))
+        stale = [part for part in claim.unfounded if part in source.subject and part in source.shown]
+        fresh = [part for part in better if part in claim.shown - source.shown and part not in claim.parts]
+        if likeness >= LEAST_COPY_LIKENESS and stale and fresh:
+            sentence = (
+                f"is like `{sibling.name}` with `{fresh[0]}` in place of `{stale[0]}`, except in its name"
+            )
+            return Contradiction(sentence, tuple(fresh[0] if it == stale[0] else it for it in claim.parts))
+    return None
+
+
+def wrong_kind_of_result(claim: Claim, better: Parts) -> Contradiction | None:
+    if better[0] == claim.verb or not claim.subject:
+        return None
+    if claim.verb in QUESTIONS and not claim.is_boolean:
+        return Contradiction(
+            f"asks a question, but returns {'nothing' if claim.is_void else quote(claim.result)}"
+        )
+    if claim.verb in GIVING and claim.is_void:
+        return Contradiction("promises a result, but returns nothing")
+    if claim.verb == "set" and not claim.is_void and not claim.parameters:
+        return Contradiction(f"takes nothing to set, and returns {quote(claim.result)}")
+    return None
+
+
+def about_something_else(claim: Claim, better: Parts) -> Contradiction | None:
+    named = frozenset(claim.parts)
+    instead = [
+        it for it in better if it in claim.shown and it not in FILLERS | GIVING and not is_among(it, named)
+    ]
+    if claim.unfounded and instead:
+        return Contradiction(
+            f"has nothing of `{spell(claim.unfounded)}` in its code, which is about `{spell(instead)}`"
+        )
+    return None
+
+
+# These hold whatever the model thinks.
+CERTAIN: tuple[Callable[[Claim], Contradiction | None], ...] = (
+    getter_only_writes,
+    setter_only_reads,
+    tests_the_opposite,
+)
+# These need the model to doubt the name, and take its best suggestion. Strongest first.
+PLAIN = (does_the_opposite, left_over_from_copy)
+WEAK = (wrong_kind_of_result, about_something_else)
