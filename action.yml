@@ -26,6 +26,9 @@ inputs:
   dry-run:
     description: Print what would be posted, and post nothing.
     default: "false"
+  deep:
+    description: Ask a pretrained model about the likeliest slips. It installs torch and downloads the model.
+    default: "false"
   cache:
     description: Keep the installation and the project index in the Actions cache.
     default: "true"
@@ -74,18 +77,21 @@ runs:
       shell: bash
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
+        DEEP: ${{ inputs.deep }}
       run: |
+        if [ "$DEEP" = true ]; then extras="[deep]"; else extras=; fi
         folder="$RUNNER_TEMP/jitreview-install"
         if [ "$RUNNER_OS" = Windows ]; then scripts=Scripts; else scripts=bin; fi
         mkdir -p "$RUNNER_TEMP/jitreview-index"
         cd "$GITHUB_ACTION_PATH"
         # By content, since a tag or a branch of the action can move.
         digest=$({
-          echo "$PYTHON $folder"
+          echo "$PYTHON $folder $extras"
           find pyproject.toml bot models -type f -not -name '*.pyc' | sort | xargs git hash-object
         } | git hash-object --stdin)
         {
           echo "folder=$folder"
+          echo "extras=$extras"
           echo "python=$folder/$scripts/python"
           echo "libraries=$(dirname "$PYTHON")/../lib"
           echo "key=jitreview-$RUNNER_OS-$RUNNER_ARCH-$digest"
@@ -106,12 +112,13 @@ runs:
         # Outside the hosted runners' own folder, this Python does not find its shared library.
         LD_LIBRARY_PATH: ${{ steps.install.outputs.libraries }}
         PYTHON: ${{ steps.python.outputs.python-path }}
+        EXTRAS: ${{ steps.install.outputs.extras }}
         FOLDER: ${{ steps.install.outputs.folder }}
         INSTALLED_PYTHON: ${{ steps.install.outputs.python }}
       # Without -I, a pip.py or venv.py in the checkout would run.
       run: |
         "$PYTHON" -I -m venv "$FOLDER"
-        "$INSTALLED_PYTHON" -I -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH"
+        "$INSTALLED_PYTHON" -I -m pip install --quiet --disable-pip-version-check "$GITHUB_ACTION_PATH$EXTRAS"
 
     # Saved at once: at the end of the job, later steps could have changed it, or failed.
     - if: inputs.cache == 'true' && steps.cache.outputs.cache-hit != 'true'
@@ -143,6 +150,7 @@ runs:
         ALWAYS_SUMMARIZE: ${{ inputs.always-summarize }}
         RESOLVE_FIXED: ${{ inputs.resolve-fixed }}
         DRY_RUN: ${{ inputs.dry-run }}
+        DEEP: ${{ inputs.deep }}
       run: |
         options=(--reports "$(mktemp -d "$RUNNER_TEMP/jitreview-reports.XXXXXX")")
         value() { if [ -n "$2" ]; then options+=("--$1=$2"); fi; }
@@ -159,6 +167,7 @@ runs:
         switch always-summarize "$ALWAYS_SUMMARIZE"
         switch resolve-fixed "$RESOLVE_FIXED"
         switch dry-run "$DRY_RUN"
+        switch deep "$DEEP"
         "$INSTALLED_PYTHON" -I -X utf8 -m jitreview pr "${options[@]}"
 
     # Also when a finding has failed the review.

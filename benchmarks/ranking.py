@@ -1,41 +1,24 @@
 """Measures the order of lines and the commit risk, beside their trivial baselines."""
 
 import argparse
-from collections.abc import Callable
 
 import numpy as np
 import numpy.typing as npt
 from scipy.stats import mannwhitneyu
 
-from jitreview.ranking.features import FEATURES, MODEL_SCORES, Table
+from jitreview.ranking.features import FEATURES, MODEL_SCORES
 from jitreview.ranking.order import score_lines, spread
 from jitreview.ranking.risk import MEASURES, assess
 from jitreview_training import ranker
-from jitreview_training.commit_data import Commits, load_commits
+from jitreview_training.commit_data import Commits, Order, load_commits, measure_order
 from jitreview_training.labels import read_rows, sample
 
-Order = Callable[[Table], npt.ArrayLike]
-TIE_BREAKS = 20
 MOST_DEV_COMMITS = 1200
 MOST_DEV_LINES = 1000
 
 
 def column(name: str) -> Order:
     return lambda table: table[:, FEATURES.index(name)]
-
-
-def measure_order(commits: Commits, order: Order) -> npt.NDArray[np.float64]:
-    """Top-1, top-5, reciprocal rank and average precision of each commit that has a buggy line."""
-    chance, rows = np.random.default_rng(0), []
-    for lines in commits.slices():
-        buggy = commits.buggy_lines[lines]
-        if buggy.any():
-            scores = -np.asarray(order(commits.table[lines]))
-            orders = (np.lexsort((chance.random(len(buggy)), scores)) for _ in range(TIE_BREAKS))
-            ranks = np.array([np.flatnonzero(buggy[each]) + 1 for each in orders])
-            first, precision = ranks[:, 0], (np.arange(1, ranks.shape[1] + 1) / ranks).mean(1)
-            rows.append(np.mean([first == 1, first <= 5, 1 / first, precision], axis=1))
-    return np.array(rows)
 
 
 def report_orders(title: str, commits: Commits, orders: dict[str, Order]) -> None:

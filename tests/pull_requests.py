@@ -16,8 +16,8 @@ import pytest
 from fake_github.server import FakeGitHub
 from fake_github.workflow import Job
 from jitreview import cli
-from jitreview.checks.fingerprint import fingerprint
 from jitreview.cli.reviewing import review_of
+from jitreview.fingerprint import fingerprint
 from jitreview.results import Excerpt, Finding, Fix, Risk
 from jitreview.rules import RULES
 

@@ -8,8 +8,8 @@ import pytest
 from jitreview.errors import UsageError
 from jitreview.report.escaping import code, prose
 from jitreview.report.markdown import TEMPLATE_FOLDER, Discussion, Markdown
-from jitreview.report.wording import printable
 from jitreview.results import Excerpt, Fix, Location, RankedLine, Review, Risk, Skipped
+from jitreview.wording import printable
 from pull_requests import Rendered, finding
 from repositories import java, run
 

@@ -1,5 +1,7 @@
 """`fix --rename`. In the sources, `NAME` marks what must be renamed, and `total` what must stay."""
 
+# ruff: noqa: E501
+
 import shutil
 import subprocess
 

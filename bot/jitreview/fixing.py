@@ -23,7 +23,7 @@ class Rewrite(NamedTuple):
 
 
 class Draft:
-    """Edits that are not written yet. Only the bytes that they name change, so encodings and line ends stay."""
+    """Edits not yet written. Only the bytes that they name change, so encodings and line ends stay."""
 
     def __init__(self, repository: Repository) -> None:
         assert repository.work_tree

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from jitreview.changed_file import ChangedFile
-from jitreview.inference.line_model import Opinion, shipped_line_model
+from jitreview.inference.line_model import Opinion
+from jitreview.inference.models import SHIPPED_MODELS, Models
 from jitreview.inference.vocabulary import RARE_GLUE
 from jitreview.java.file import JavaFile
 from jitreview.java.words import glue_tokens, is_text_literal
@@ -20,7 +21,8 @@ class Surprise(NamedTuple):
 
 
 class Reading:
-    def __init__(self, file: ChangedFile) -> None:
+    def __init__(self, file: ChangedFile, models: Models = SHIPPED_MODELS) -> None:
+        self.models = models
         self._file = new = file.new
         self.positions = {line: new.words_in(new.span_of(line)) for line in file.added_lines}
         self._opinions: dict[int, Opinion] | None = None
@@ -31,7 +33,7 @@ class Reading:
         # Python 3.11's `cached_property` would make all files wait for one another.
         if self._opinions is None:
             words, asked = self._file.words, self._questions()
-            self._opinions = shipped_line_model().read(words.text, words.glue, asked) if asked else {}
+            self._opinions = self.models.line().read(words.text, words.glue, asked) if asked else {}
         return self._opinions
 
     def _questions(self) -> list[int]:
@@ -54,7 +56,7 @@ class Reading:
         )
 
     def _surprises(self, positions: range) -> Iterator[Surprise]:
-        file, rare = self._file, shipped_line_model().vocabulary.glue[RARE_GLUE]
+        file, rare = self._file, self.models.line().vocabulary.glue[RARE_GLUE]
         for position in range(positions.start - 1, positions.stop):
             if position not in self.opinions:
                 continue

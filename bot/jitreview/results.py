@@ -53,7 +53,7 @@ class Finding(NamedTuple):
     # Plain text, in which backticks enclose code from the repository.
     message: str
     excerpt: Excerpt
-    # Names the finding across pushes and rebases; see `checks.fingerprint`.
+    # Names the finding across pushes and rebases; see `fingerprint`.
     fingerprint: str
     fix: Fix | None = None
     related: tuple[Location, ...] = ()

@@ -11,6 +11,7 @@ from jitreview.checks import PROJECT_CHECKS, run_check, run_project_check
 from jitreview.clones.groups import one_for_each_group
 from jitreview.errors import Failure
 from jitreview.index.project import Project
+from jitreview.inference.models import Models, open_models
 from jitreview.java.file import JavaFile
 from jitreview.java.members import Member
 from jitreview.java.suppressions import Suppressions
@@ -44,14 +45,15 @@ def review(
     """If `hurried`, a commit is waiting, and the review does not wait for the index to be complete."""
     files, skipped = triage(change, settings)
     project = Project(repository, change, files, settings, hurried=hurried)
+    models, missing = open_models(settings.learned, settings.deep, settings.may_download)
     pool = ThreadPoolExecutor(FILES_AT_ONCE)
     try:
-        results = pool.map(lambda file: _review_file(file, project, settings), files)
+        results = pool.map(lambda file: _review_file(file, project, settings, models), files)
         parts = list(with_progress(results, len(files), "file") if progress else results)
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
     unranked = [part.lines for part in parts if part.lines]
-    lines, risk = rank(unranked) if unranked else ([], None)
+    lines, risk = rank(unranked, models.corrections) if unranked else ([], None)
     findings = _without_repeats([finding for part in parts for finding in part.findings])
     return Review(
         change.base,
@@ -60,15 +62,15 @@ def review(
         None if change.is_scan else risk,
         lines,
         _within_budget(findings, settings.max_comments),
-        sorted({*skipped, *project.gaps(), *(entry for part in parts for entry in part.skipped)}),
+        sorted({*skipped, *missing, *project.gaps(), *(entry for part in parts for entry in part.skipped)}),
         [entry for part in parts for entry in part.touched if not change.is_scan],
     )
 
 
-def _review_file(change: FileChange, project: Project, settings: Settings) -> _FileReview:
+def _review_file(change: FileChange, project: Project, settings: Settings, models: Models) -> _FileReview:
     try:
         file = project.changed(change.path)
-        reading = Reading(file)
+        reading = Reading(file, models)
         suppressions = Suppressions(file.new)
         unranked = {line for line in file.added_lines if suppressions.cover(RANKING, line)}
         findings = [

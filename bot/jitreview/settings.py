@@ -10,6 +10,9 @@ from jitreview.results import Finding
 from jitreview.rules import OFF_BY_DEFAULT, RANKING, RULES
 
 SETTINGS_FILE = ".jitreview.toml"
+LEARNED_FILE = ".jitreview/learned.npz"
+# A link to a device could be read for ever.
+_MOST_BYTES = 64 * 2**20
 FAIL_LEVELS = ("never", "inline", "summary", "any")
 
 
@@ -21,6 +24,10 @@ class Settings(NamedTuple):
     fail_on: tuple[str, ...] = ()
     max_comments: int = 5
     show_lines: int = 3
+    # The rest is not the file's to say: a repository must not choose what is downloaded.
+    learned: bytes = b""
+    deep: str = ""
+    may_download: bool = False
 
     def runs(self, rule: str) -> bool:
         return rule not in self.disable and (rule not in OFF_BY_DEFAULT or rule in self.enable)
@@ -34,6 +41,7 @@ class Settings(NamedTuple):
         return not {"any", "summary", finding.placement, finding.rule}.isdisjoint(self.fail_on)
 
 
+_IN_FILE = Settings._fields[: Settings._fields.index("learned")]
 _CHOICES = {"disable": (RANKING, *RULES), "enable": tuple(RULES), "fail_on": (*FAIL_LEVELS, *RULES)}
 
 
@@ -69,8 +77,8 @@ def parse_settings(content: bytes, source: str = SETTINGS_FILE) -> Settings:
     settings = Settings()
     for name, value in table.items():
         key, label = name.replace("-", "_"), f"{source}: {name}"
-        if key not in Settings._fields:
-            known = ", ".join(field.replace("_", "-") for field in Settings._fields)
+        if key not in _IN_FILE:
+            known = ", ".join(field.replace("_", "-") for field in _IN_FILE)
             raise UsageError(f"{source}: unknown setting '{name}'; choose from {known}")
         settings = settings._replace(**{key: _checked(label, key, value)})  # type: ignore[arg-type]
     return settings
@@ -88,14 +96,20 @@ def _checked(label: str, key: str, value: object) -> object:
 
 
 def load_settings(repository: Repository) -> Settings:
+    content = _read(repository, SETTINGS_FILE)
+    return (parse_settings(content) if content else Settings())._replace(
+        learned=_read(repository, LEARNED_FILE)
+    )
+
+
+def _read(repository: Repository, path: str) -> bytes:
     """From the work tree or, in a clone with no checkout, from HEAD."""
     top = repository.work_tree
-    if top and (top / SETTINGS_FILE).exists():
+    if top and (top / path).exists():
         try:
-            return parse_settings((top / SETTINGS_FILE).read_bytes())
+            with (top / path).open("rb") as file:
+                return file.read(_MOST_BYTES)
         except OSError as error:
-            raise UsageError(f"{SETTINGS_FILE}: {error.strerror}") from error
-    committed = repository.read(f"HEAD:{SETTINGS_FILE}")
-    if committed and not (top and repository.git_path("index").exists()):
-        return parse_settings(committed)
-    return Settings()
+            raise UsageError(f"{path}: {error.strerror}") from error
+    committed = repository.read(f"HEAD:{path}")
+    return committed if committed and not (top and repository.git_path("index").exists()) else b""

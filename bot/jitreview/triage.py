@@ -1,10 +1,15 @@
 """Decides which files of a change are reviewed, and says why the others are not."""
 
+from itertools import accumulate
+
 from jitreview.changes.change import Change, FileChange
 from jitreview.java.generated import is_generated
+from jitreview.java.words import DEEPEST_NESTING, is_nested_too_deeply
 from jitreview.paths import origin
 from jitreview.results import Skipped
 from jitreview.settings import SETTINGS_FILE, Settings, matches
+
+MOST_ADDED_LINES = 100_000
 
 
 def triage(change: Change, settings: Settings) -> tuple[list[FileChange], list[Skipped]]:
@@ -14,7 +19,20 @@ def triage(change: Change, settings: Settings) -> tuple[list[FileChange], list[S
             skipped.append(Skipped(file.path, reason))
         else:
             reviewed.append(file)
+    if not change.is_scan:
+        by_size = sorted(reviewed, key=_added_lines)
+        totals = accumulate(map(_added_lines, by_size))
+        past = {file.path for file, total in zip(by_size, totals, strict=True) if total > MOST_ADDED_LINES}
+        skipped += [
+            Skipped(path, f"past the limit of {MOST_ADDED_LINES:,} added lines in one change")
+            for path in past
+        ]
+        reviewed = [file for file in reviewed if file.path not in past]
     return reviewed, skipped
+
+
+def _added_lines(file: FileChange) -> int:
+    return sum(len(hunk.added) for hunk in file.hunks)
 
 
 def _reason_to_skip(file: FileChange, marks: dict[str, bool], settings: Settings) -> str | None:
@@ -23,6 +41,8 @@ def _reason_to_skip(file: FileChange, marks: dict[str, bool], settings: Settings
         return f"excluded in {SETTINGS_FILE}"
     if b"\0" in content[:1000]:
         return "binary, or saved as UTF-16"
+    if any(map(is_nested_too_deeply, (file.old, file.new))):
+        return f"brackets nested deeper than the limit of {DEEPEST_NESTING}"
     if matches(file.path, settings.include):
         return None
     # What the team says in .gitattributes, for or against, outranks a guess.

@@ -8,14 +8,13 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from jitreview.java.words import is_text_literal, tokens
-from jitreview_training.corpus import Project, cloned_projects
+from jitreview_training.corpus import cloned_projects
+from jitreview_training.labels import Row
 from jitreview_training.szz import Step, replay
 
 # A younger commit may look clean only because its bugs have not been found yet.
 SECONDS_TO_SURFACE = 150 * 24 * 3600
 _OPERATORS = set(b"< <= > >= == != && || & | + - * / % += -= *= /= |= &= ++ -- << >> >>>".split())
-
-Row = dict[str, object]
 
 
 def slip_kind(old: list[bytes], new: list[bytes]) -> str | None:
@@ -67,19 +66,21 @@ def slips(step: Step) -> Iterator[Row]:
             }
 
 
-def mine(project: Project, most_commits: int) -> tuple[list[Row], list[Row]]:
+def mine(
+    clone: Path, head: str, most_commits: int, settling_seconds: int = SECONDS_TO_SURFACE
+) -> tuple[list[Row], list[Row]]:
     """Rows shaped like those of JIT-Defects4J, and rows for the slips."""
     times: dict[str, int] = {}
     buggy: dict[str, dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
     found: list[Row] = []
-    for step in replay(project.clone, project.commit, most_commits):
+    for step in replay(clone, head, most_commits):
         if any(any(edit.new) for edit in step.edits):
             times[step.commit] = step.time
         for commit, path, line in step.blamed:
             buggy[commit][path].add(line)
         if step.is_fix:
             found += slips(step)
-    settled = max(times.values(), default=0) - SECONDS_TO_SURFACE
+    settled = max(times.values(), default=0) - settling_seconds
     commits: list[Row] = [
         {
             "commit": commit,
@@ -104,7 +105,7 @@ def main(arguments: list[str] | None = None) -> None:
         name = project.name.replace("/", "+") + ".jsonl"
         if (options.mined / "commits" / name).exists():
             continue
-        commits, found = mine(project, options.most_commits)
+        commits, found = mine(project.clone, project.commit, options.most_commits)
         for kind, rows in (("slips", found), ("commits", commits)):
             (options.mined / kind).mkdir(parents=True, exist_ok=True)
             lines = [json.dumps({"repo": project.name, "split": project.split} | row) + "\n" for row in rows]

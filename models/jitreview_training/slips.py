@@ -21,6 +21,8 @@ from jitreview_training.slip_data import Slip, ordinary_files, real_slips
 FIRST_WEIGHTS = {test.__name__: 5.0 for test in ODDITIES} | {test.__name__: 2.5 for test in EVIDENCE}
 # Half of the rule's budget, since projects differ.
 ALARMS_A_LINE = 0.5 / 1000
+# How much higher than that threshold the score of an inline finding must be.
+INLINE_LEAD = 0.5
 
 
 def right_suspects(slips: Iterable[Slip]) -> list[Suspect]:
@@ -38,7 +40,8 @@ def fit(right: list[Suspect], wrong: list[Suspect], start: Numbers) -> Numbers:
 def with_alarm_rate(judge: Judge, files: list[list[Suspect]], lines: int, rate: float) -> Judge:
     eager = judge._replace(summary_score=-np.inf)
     scores = sorted((eager.score(suspect) for file in files for suspect in eager.choose(file)), reverse=True)
-    return judge._replace(summary_score=round(scores[min(int(rate * lines), len(scores) - 1)], 2))
+    summary = round(scores[min(int(rate * lines), len(scores) - 1)], 2)
+    return judge._replace(summary_score=summary, inline_score=summary + INLINE_LEAD)
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from jitreview.changed_file import ChangedFile
 from jitreview.reading import Reading
 from jitreview.results import Finding
-from jitreview.slips.quoting import quote
 from jitreview.smells.survey import Smell, introduced
 from jitreview.smells.version import Version
+from jitreview.wording import quote
 
 
 def _loses_methods(old: Version, new: Version) -> bool:

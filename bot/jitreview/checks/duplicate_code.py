@@ -5,16 +5,16 @@ from collections.abc import Iterator
 from functools import partial
 
 from jitreview.changed_file import ChangedFile
-from jitreview.checks.fingerprint import fingerprint
 from jitreview.clones.copies import Copy, find_copies
 from jitreview.clones.digests import touches
 from jitreview.clones.groups import RULE
 from jitreview.clones.methods import Method, with_new_steps
+from jitreview.fingerprint import fingerprint
 from jitreview.index.project import Project
 from jitreview.java.steps import PRIMITIVES, steps_of
 from jitreview.paths import is_test
-from jitreview.report.wording import count
 from jitreview.results import Finding
+from jitreview.wording import count
 
 # A copy needs this many new steps, or nearly as many if they are long.
 FEWEST_STEPS = 10

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from jitreview.changed_file import ChangedFile
 from jitreview.reading import Reading
 from jitreview.results import Finding
-from jitreview.slips.quoting import quote, quote_some
 from jitreview.smells.survey import Growth, Smell, introduced
+from jitreview.wording import quote, quote_some
 
 FEATURE_ENVY = Smell(
     "feature-envy",

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from jitreview.changed_file import ChangedFile
 from jitreview.reading import Reading
 from jitreview.results import Finding
-from jitreview.slips.quoting import quote_some
 from jitreview.smells.survey import Growth, Smell, introduced
+from jitreview.wording import quote_some
 
 if TYPE_CHECKING:
     from jitreview.smells.groups import Group

@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 
 from jitreview.changed_file import ChangedFile
-from jitreview.checks.fingerprint import fingerprint
+from jitreview.fingerprint import line_fingerprint
 from jitreview.java.file import JavaFile
 from jitreview.paths import is_test
 from jitreview.reading import Reading
 from jitreview.results import Finding, Fix
 from jitreview.slips.edits import Edit
 from jitreview.slips.judge import shipped_judge
-from jitreview.slips.quoting import quote
 from jitreview.slips.suspects import Suspect, edited, find_suspects
+from jitreview.wording import quote
 
 RULE = "likely-slip"
 ON_PURPOSE_IN_TESTS = {"same_on_both_sides", "set_twice", "null_dereferenced"}
@@ -20,25 +20,30 @@ ON_PURPOSE_IN_TESTS = {"same_on_both_sides", "set_twice", "null_dereferenced"}
 def check(file: ChangedFile, reading: Reading) -> Iterator[Finding]:
     judge, new = shipped_judge(), file.new
     in_test = is_test(file.path)
-    for suspect in judge.choose(find_suspects(file, reading)):
+    suspects = list(find_suspects(file, reading))
+    if (deep := reading.models.deep) and not in_test:
+        from jitreview.slips.second_opinion import calibration_of, weigh_again, with_calibration
+
+        calibration = calibration_of(deep.name)
+        suspects = weigh_again(file, suspects, judge, deep, calibration.least_score)
+        judge = with_calibration(judge, calibration)
+    for suspect in judge.choose(suspects):
         # Tests do odd things on purpose, and a slip in one seldom outlives its first run.
         if in_test and not (judge.is_inline(suspect) and ON_PURPOSE_IN_TESTS.isdisjoint(suspect.evidence)):
             continue
         member = new.member_on(suspect.line)
-        symbol, code = member.symbol if member else "", new.bare_line(suspect.line)
-        above = range(new.line_of(member.span.start) if member else 1, suspect.line)
         edit = judge.offered_edit(suspect)
         yield Finding(
             RULE,
             file.path,
             suspect.line,
             suspect.line,
-            symbol,
+            member.symbol if member else "",
             judge.confidence(suspect),
             "inline" if judge.is_inline(suspect) and not in_test else "summary",
             _message(new, suspect, edit),
             new.excerpt(suspect.line, suspect.span),
-            fingerprint(RULE, file.path, symbol, code, sum(new.bare_line(line) == code for line in above)),
+            line_fingerprint(RULE, file.path, new, suspect.line),
             _fix(new, edit) if edit else None,
         )
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from jitreview.changed_file import ChangedFile
 from jitreview.reading import Reading
 from jitreview.results import Finding
-from jitreview.slips.quoting import quote
 from jitreview.smells.survey import Case, Growth, Smell, introduced
+from jitreview.wording import quote
 
 if TYPE_CHECKING:
     from jitreview.smells.extraction import Extraction

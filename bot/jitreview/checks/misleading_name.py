@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from jitreview.changed_file import ChangedFile
-from jitreview.checks.fingerprint import fingerprint
+from jitreview.fingerprint import fingerprint
 from jitreview.index.project import Project
 from jitreview.java.declarations import INHERITED_BY_ALL, modifiers, name_span, supertypes
 from jitreview.java.members import parameter_types

@@ -4,18 +4,17 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from jitreview.changed_file import ChangedFile
-from jitreview.checks.fingerprint import fingerprint
 from jitreview.clones.alignment import align
 from jitreview.clones.digests import digest, touches, vocabulary
 from jitreview.clones.edits import Edit, Names, Tokens, Twins, difference, edits_between, tokens
 from jitreview.clones.methods import Method, find_alike, method_of
 from jitreview.clones.sketch import Sketch
+from jitreview.fingerprint import fingerprint
 from jitreview.index.project import Project
 from jitreview.java.words import is_text_literal
 from jitreview.paths import is_test
-from jitreview.report.wording import count
 from jitreview.results import Finding
-from jitreview.slips.quoting import quote
+from jitreview.wording import count, quote
 
 RULE = "missed-twin"
 FEWEST_STEPS = 5

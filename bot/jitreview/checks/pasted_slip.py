@@ -5,16 +5,16 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from jitreview.changed_file import ChangedFile
-from jitreview.checks.fingerprint import line_fingerprint
 from jitreview.clones.alignment import Pair, align, blocks, unbroken_runs
 from jitreview.clones.methods import Method, find_alike, paired_words, with_new_steps
 from jitreview.clones.sketch import Sketch
+from jitreview.fingerprint import line_fingerprint
 from jitreview.index.project import Project
 from jitreview.java.scopes import Scopes
 from jitreview.java.steps import PRIMITIVES, VARIABLE, is_literal, role
 from jitreview.paths import is_test
 from jitreview.results import Finding, Fix
-from jitreview.slips.quoting import quote
+from jitreview.wording import quote
 
 RULE = "likely-slip"
 # What the pasted steps must come to. Chance matches are likelier in the whole project than in one method.

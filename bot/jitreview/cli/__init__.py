@@ -8,7 +8,7 @@ from typing import NoReturn
 
 from jitreview.cli.arguments import parse_arguments
 from jitreview.errors import INTERRUPTED, REVIEWED, Failure, UsageError
-from jitreview.report.wording import printable
+from jitreview.wording import printable
 
 DEBUG_VARIABLE = "JITREVIEW_DEBUG"
 

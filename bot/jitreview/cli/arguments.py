@@ -7,8 +7,9 @@ from jitreview import __version__
 from jitreview.errors import FOUND, UsageError
 from jitreview.rules import RULES
 
-FORMATS = ("text", "json", "sarif", "markdown")
+FORMATS = ("text", "json", "sarif", "markdown", "html")
 RECENT_COMMITS = 50
+DEEP_MODEL = "HuggingFaceTB/SmolLM2-135M"
 
 
 class _Parser(ArgumentParser):
@@ -26,14 +27,20 @@ def _count(text: str) -> int:
     return int(text)
 
 
-def _add_only_option(command: ArgumentParser) -> None:
+def _add_check_options(command: ArgumentParser) -> None:
     command.add_argument(
         "--only", type=_names, metavar="RULE,...", help="run just these rules; `ranking` orders the lines"
+    )
+    command.add_argument(
+        "--deep", action="store_true", help="ask a pretrained model about the likeliest slips"
+    )
+    command.add_argument(
+        "--deep-model", metavar="NAME", help=f"a hub name or a folder (default: {DEEP_MODEL})"
     )
 
 
 def _add_rule_options(command: ArgumentParser) -> None:
-    _add_only_option(command)
+    _add_check_options(command)
     command.add_argument(
         "--fail-on",
         type=_names,
@@ -76,7 +83,7 @@ def parse_arguments(arguments: list[str]) -> Namespace:
     what.add_argument("range", nargs="?", metavar="RANGE", help=f"default: the last {RECENT_COMMITS} commits")
     what.add_argument("--stdin", action="store_true", help="read commits from standard input, one a line")
     log.add_argument("-n", "--max-count", type=_count, metavar="N", help="only the first N commits")
-    _add_report_options(log, ("text", "json"))
+    _add_report_options(log, ("text", "json", "html"))
 
     pr = add("pr", "review the pull request, merge group or push of a GitHub workflow run")
     pr.add_argument("--dry-run", action="store_true", help="print what would be posted, and post nothing")
@@ -93,12 +100,16 @@ def parse_arguments(arguments: list[str]) -> Namespace:
     fix.add_argument(
         "--rename", nargs=2, metavar=("METHOD", "NAME"), help="rename Class.method or PATH:LINE instead"
     )
-    _add_only_option(fix)
+    _add_check_options(fix)
 
     names = add("names", "suggest names for methods")
     names.add_argument("paths", nargs="+", metavar="PATH", help="files or folders")
     names.add_argument("--rev", help="read the files of this commit, not of the work tree")
     names.add_argument("--format", choices=("text", "json"), default="text")
+
+    learn = add("learn", "adapt the models to this project's history")
+    learn.add_argument("--commits", type=_count, default=3000, metavar="N", help="the latest to learn from")
+    learn.add_argument("--steps", type=_count, default=150, metavar="N", help="of training, 4,096 words each")
 
     add("explain", "print a rule's page").add_argument("rule", choices=RULES, metavar="RULE")
     index = add("index", "build the project index, or bring it up to date")

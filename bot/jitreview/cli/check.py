@@ -16,4 +16,4 @@ def run(options: Namespace) -> int:
         else:
             change = work_tree(repository) if options.worktree else staged(repository)
         review = review_of(repository, change, settings, hurried=options.revisions is None)
-    return report(review, settings, options)
+        return report(repository, change, review, settings, options)

@@ -10,8 +10,8 @@ from jitreview.errors import REVIEWED, UsageError
 from jitreview.fixing import Draft, write_all
 from jitreview.names.renaming import Refusal
 from jitreview.report import terminal
-from jitreview.report.wording import count, printable
 from jitreview.settings import load_settings
+from jitreview.wording import count, printable
 
 
 def run(options: Namespace) -> int:

@@ -6,7 +6,7 @@ from contextlib import closing
 from jitreview.changes.git import Repository
 from jitreview.errors import Failure
 from jitreview.index.cache import Cache, Snapshot
-from jitreview.report.wording import count, printable
+from jitreview.wording import count, printable
 
 
 def run(options: Namespace) -> int:

@@ -1,52 +1,102 @@
-"""`jitreview log`: many commits in one process."""
+"""`jitreview log`: many commits in one run."""
 
+import os
 import sys
 from argparse import Namespace
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, NamedTuple
 
-from jitreview.changes.change import of_commit
+from jitreview.changes.change import Change, of_commit
 from jitreview.changes.git import Repository
 from jitreview.changes.history import Commit, list_commits, read_commit
 from jitreview.cli.arguments import RECENT_COMMITS
-from jitreview.cli.reviewing import review_of, status_of, with_options
+from jitreview.cli.reviewing import reader_beside, review_of, status_of, with_options
 from jitreview.errors import REVIEWED, Failure
 from jitreview.progress import with_progress
 from jitreview.report import as_json, terminal
-from jitreview.report.wording import count
-from jitreview.results import Review, Skipped
-from jitreview.settings import load_settings
+from jitreview.results import Skipped
+from jitreview.settings import Settings, load_settings
+from jitreview.wording import count
+
+# Starting a worker costs about as much as this many commits.
+COMMITS_A_WORKER = 20
+MOST_WORKERS = 4
+
+
+class _Entry(NamedTuple):
+    """Only the text of a review is kept, since a long history has millions of lines."""
+
+    risk: float
+    # None for a commit that is not worth showing.
+    shown: Any
+    status: int
+    failure: str | None
 
 
 def run(options: Namespace) -> int:
-    # Only the text of each review is kept, since a long history has millions of lines.
-    entries: list[tuple[float, str]] = []
-    failures: list[Failure] = []
-    status = REVIEWED
     with Repository() as repository:
         settings = with_options(load_settings(repository), options)
         commits = _commits(repository, options)
-        for commit in with_progress(commits, len(commits), "commit"):
-            try:
-                change = of_commit(repository, commit)
-            except Failure as failure:
-                failures.append(failure)
-                review = Review(commit.parents[0], commit.id, skipped=[Skipped(".", str(failure))])
-            else:
-                review = review_of(repository, change, settings, progress=False)
-            status = max(status, status_of(review, settings))
-            risk = review.risk.probability if review.risk else 0.0
-            if options.format == "json":
-                entries.append((risk, as_json.render(review, subject=commit.subject)))
-            elif review.files or review.skipped:
-                entries.append((risk, terminal.render_log_entry(review, commit.subject)))
+        entries = list(
+            with_progress(_entries(repository, commits, settings, options.format), len(commits), "commit")
+        )
 
-    for _, text in sorted(entries, key=lambda entry: -entry[0]):
-        print(text)
+    shown = [entry for entry in entries if entry.shown]
+    if options.format == "html":
+        from jitreview.report import as_html
+
+        print(as_html.page([entry.shown for entry in shown]))
+    else:
+        for entry in sorted(shown, key=lambda entry: -entry.risk):
+            print(entry.shown)
     if options.format == "text":
-        print(f"jitreview: {count(len(commits), 'commit')}, {len(commits) - len(entries):,} without Java")
-    if failures:
+        print(f"jitreview: {count(len(commits), 'commit')}, {len(commits) - len(shown):,} without Java")
+    if failures := [entry.failure for entry in entries if entry.failure]:
         sys.stdout.flush()
         raise Failure(f"{count(len(failures), 'commit')} not reviewed: {failures[0]}")
-    return status
+    return max((entry.status for entry in entries), default=REVIEWED)
+
+
+def _entries(
+    repository: Repository, commits: list[Commit], settings: Settings, form: str
+) -> Iterator[_Entry]:
+    workers = min(os.cpu_count() or 1, MOST_WORKERS, len(commits) // COMMITS_A_WORKER)
+    # The pretrained model uses every core by itself.
+    if workers < 2 or settings.deep:
+        yield from (_entry(repository, commit, settings, form) for commit in commits)
+        return
+    from jitreview.workers import in_processes
+
+    # The first builds the index, which the workers would otherwise each build.
+    yield _entry(repository, commits[0], settings, form)
+    yield from in_processes(partial(_reviewer, settings, form), commits[1:], workers)
+
+
+def _reviewer(settings: Settings, form: str) -> Callable[[Commit], _Entry]:
+    return partial(_entry, Repository(), settings=settings, form=form)
+
+
+def _entry(repository: Repository, commit: Commit, settings: Settings, form: str) -> _Entry:
+    failure = None
+    try:
+        change = of_commit(repository, commit)
+    except Failure as cause:
+        failure = str(cause)
+        change = Change(commit.parents[0], commit.id, [], [Skipped(".", failure)], {})
+    review = review_of(repository, change, settings, progress=False)
+    shown: object = None
+    if form == "json":
+        shown = as_json.render(review, subject=commit.subject)
+    elif form == "html" and (review.files or review.skipped):
+        from jitreview.report import as_html
+
+        shown = as_html.section(review, change, reader_beside(repository, change), commit.subject)
+    elif review.files or review.skipped:
+        shown = terminal.render_log_entry(review, commit.subject)
+    return _Entry(
+        review.risk.probability if review.risk else 0.0, shown, status_of(review, settings), failure
+    )
 
 
 def _commits(repository: Repository, options: Namespace) -> list[Commit]:

@@ -18,9 +18,9 @@ from jitreview.github.pull import Pull
 from jitreview.github.rehearsal import Rehearsal
 from jitreview.report import as_json, sarif
 from jitreview.report.markdown import Discussion, Markdown
-from jitreview.report.wording import count
 from jitreview.results import Review
-from jitreview.settings import SETTINGS_FILE, Settings, parse_settings
+from jitreview.settings import LEARNED_FILE, SETTINGS_FILE, Settings, parse_settings
+from jitreview.wording import count
 
 
 def run(options: Namespace) -> int:
@@ -80,6 +80,7 @@ def _settings(read_trusted: Callable[[str], bytes | None], event: Event, options
             f"{path} is not in {event.trusted[:10]}; a pull request's settings come from its base"
         )
     settings = with_options(parse_settings(content or b"", path), options)
+    settings = settings._replace(learned=read_trusted(LEARNED_FILE) or b"")
     return settings if options.max_comments is None else settings._replace(max_comments=options.max_comments)
 
 

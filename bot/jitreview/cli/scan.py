@@ -13,4 +13,4 @@ def run(options: Namespace) -> int:
         settings = with_options(load_settings(repository), options)
         change = whole_files(repository, options.paths, options.rev)
         review = review_of(repository, change, settings)
-    return report(review, settings, options)
+        return report(repository, change, review, settings, options)

@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from jitreview.changes.git import Repository
 from jitreview.hook_script import hook_path, uninstall
-from jitreview.report.wording import printable
+from jitreview.wording import printable
 
 
 def run(options: Namespace) -> int:

@@ -8,9 +8,8 @@ from jitreview.clones.methods import Method, find_alike, paired_words
 from jitreview.clones.sketch import Sketch
 from jitreview.index.project import Project
 from jitreview.java.steps import VARIABLE, role
-from jitreview.report.wording import count
 from jitreview.results import Location
-from jitreview.slips.quoting import quote
+from jitreview.wording import count, quote
 
 # With this share of their steps in common, two methods are copies as a whole.
 WHOLE = 0.75

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from jitreview.report.wording import count
 from jitreview.results import Finding, Location
+from jitreview.wording import count
 
 RULE = "duplicate-code"
 MOST_RELATED = 5

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from jitreview.errors import Failure
 from jitreview.report.markdown import one_line_fix
-from jitreview.report.wording import printable
 from jitreview.results import Finding
 from jitreview.settings import Settings
+from jitreview.wording import printable
 
 # The runner drops a step summary over 1 MiB, and shows ten annotations of each level.
 STEP_SUMMARY_BYTES = 1_000_000

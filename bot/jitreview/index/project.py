@@ -14,10 +14,10 @@ from jitreview.changes.attributes import read_marks
 from jitreview.changes.change import Change, FileChange
 from jitreview.changes.git import Repository
 from jitreview.java.file import JavaFile
-from jitreview.report.wording import count
 from jitreview.results import Skipped
 from jitreview.settings import Settings
 from jitreview.triage import triage
+from jitreview.wording import count
 
 if TYPE_CHECKING:
     from jitreview.clones.sketch import Sketch

@@ -1,7 +1,7 @@
 """Asks the line model what it expects at chosen places of a file, given the code on both sides."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
@@ -42,8 +42,8 @@ class Opinion(NamedTuple):
 
 
 class LineModel:
-    def __init__(self, folder: Path) -> None:
-        self._session = open_session(folder / MODEL_FILE)
+    def __init__(self, folder: Path, weights: Mapping[str, object] = {}) -> None:
+        self._session = open_session(folder / MODEL_FILE, weights)
         self.vocabulary = Vocabulary(folder)
         self._common_spellings = self.vocabulary.spell(self.vocabulary.common_words)
         self._cores = ThreadPoolExecutor(min(os.cpu_count() or 1, 8))

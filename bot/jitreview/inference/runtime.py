@@ -1,7 +1,9 @@
 """The only import of onnxruntime, which reports to its maker unless it is told not to first."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
@@ -13,7 +15,8 @@ from jitreview.errors import Failure
 onnxruntime.disable_telemetry_events()
 
 
-def open_session(path: Path) -> onnxruntime.InferenceSession:
+def open_session(path: Path, weights: Mapping[str, Any] = {}) -> onnxruntime.InferenceSession:
+    """`weights` replace the model's own."""
     options = onnxruntime.SessionOptions()
     # Windows of code run side by side, which uses the cores better than splitting small matrices.
     options.intra_op_num_threads = 1
@@ -21,6 +24,12 @@ def open_session(path: Path) -> onnxruntime.InferenceSession:
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.log_severity_level = 4
     try:
-        return onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
+        values = [onnxruntime.OrtValue.ortvalue_from_numpy(array) for array in weights.values()]
+        for name, value in zip(weights, values, strict=True):
+            options.add_initializer(name, value)
+        session = onnxruntime.InferenceSession(str(path), options, providers=["CPUExecutionProvider"])
     except Exception as error:
         raise Failure(f"cannot load the model {path}; reinstall jitreview") from error
+    # The session only borrows them.
+    session.borrowed = values
+    return session

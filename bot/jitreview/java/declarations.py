@@ -9,7 +9,8 @@ from jitreview.java.scopes import modifiers_of
 
 # The methods of `Object`, and those that every enum has.
 INHERITED_BY_ALL = frozenset(
-    ["clone", "compareTo", "equals", "finalize", "getClass", "getDeclaringClass", "hashCode", "name", "notify", "notifyAll", "ordinal", "toString", "valueOf", "values", "wait"]
+    "clone compareTo equals finalize getClass getDeclaringClass hashCode name notify notifyAll "
+    "ordinal toString valueOf values wait".split()
 )
 _TYPE_ARGUMENTS = re.compile(rb"<[^<>]*>")
 _LAST_NAME = re.compile(rb"([\w$]+)\s*(?:,|$)")

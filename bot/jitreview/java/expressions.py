@@ -90,6 +90,12 @@ def is_block(node: Node) -> bool:
     return node.type in ("block", "constructor_body")
 
 
+def stands_alone(node: Node) -> bool:
+    """A statement, a declaration, or the whole of a condition."""
+    is_condition = node.parent is not None and node in _field(node.parent, "condition")
+    return is_condition or node.type.endswith(("_statement", "_declaration"))
+
+
 def compounds_in(file: JavaFile, spans: Iterable[range]) -> list[Node]:
     """The operations, calls, branches, loops and blocks that touch any of the spans, in source order."""
     found = {

@@ -33,6 +33,9 @@ _WHITESPACE = b" \t\r\n\f"
 # Bytes outside ASCII only separate sub-words, so the encoding of a file cannot change a score.
 _SUB_WORD = re.compile(rb"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[!#-&(-/:-@\[-^{-~]")
 _MOST_SUB_WORDS = 16
+DEEPEST_NESTING = 200
+_NOT_BRACKETS = bytes(byte for byte in range(256) if byte not in b"([{}])")
+_TO_STEPS = bytes.maketrans(b"([{}])", b"\1\1\1\xff\xff\xff")
 
 
 class Words(NamedTuple):
@@ -52,6 +55,14 @@ def blanks(text: bytes) -> bytes:
 def only_code(source: bytes) -> bytes:
     """Blank the comments, imports and package line. Offsets and line numbers stay."""
     return _NOT_CODE.sub(lambda found: found[1] or blanks(found[0]), source)
+
+
+def is_nested_too_deeply(source: bytes) -> bool:
+    def depth(code: bytes) -> int:
+        return max(accumulate(memoryview(code.translate(_TO_STEPS, _NOT_BRACKETS)).cast("b")), default=0)
+
+    # Brackets in comments and texts are dropped only if it matters, which spares most files that time.
+    return depth(source) > DEEPEST_NESTING and depth(_NOT_CODE.sub(b"", source)) > DEEPEST_NESTING
 
 
 def comments(source: bytes) -> Iterator[re.Match[bytes]]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from jitreview.names.claims import Claim
 from jitreview.names.lexicon import ANTONYMS, FILLERS, GIVING, QUESTIONS, is_among
 from jitreview.names.spelling import Parts, parts_of, spell
-from jitreview.slips.quoting import quote
+from jitreview.wording import quote
 
 LEAST_COPY_LIKENESS = 0.5
 SMALLEST_COPY_WORDS = 8

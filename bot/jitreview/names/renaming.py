@@ -64,7 +64,7 @@ class Rename:
                     if {self.old, self.new} & set(KNOWN_SUPERTYPES.get(name, [self.old])):
                         where = below.unit.place(below.node.start_byte)
                         raise Refusal(
-                            f"{where} inherits from {name.decode(errors='replace')}, which is not in this project"
+                            f"{where} inherits from {name.decode(errors='replace')}, from outside the project"
                         )
                 fresh = [it for it in inside if it not in self._relatives]
                 self._relatives += fresh
@@ -125,7 +125,7 @@ def _overrides(one: Declared, other: Declared) -> bool:
     variables = one.owner.unit.type_variables | other.owner.unit.type_variables
     if not all(pair & variables for pair in differing):
         return False
-    # `accept(Order)` overrides `accept(T)` only if T is Order, and `@Override` is the compiler's word for that.
+    # `accept(Order)` overrides `accept(T)` only if T is Order, which `@Override` vouches for.
     is_sole = all(
         sum(it.takes(len(mine)) for it in m.owner.methods(m.owner.unit.text(m.node, "name"))) == 1
         for m in (one, other)

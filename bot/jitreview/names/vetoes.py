@@ -12,7 +12,9 @@ from jitreview.names.spelling import parts_of
 
 # Names that the platform prescribes, and that are often written without `@Override`.
 _PRESCRIBED = frozenset(
-    ["accept", "apply", "call", "clone", "close", "compare", "compareTo", "equals", "finalize", "get", "hasNext", "hashCode", "iterator", "main", "next", "of", "readObject", "readResolve", "run", "test", "toString", "valueOf", "writeObject", "writeReplace"]
+    "accept apply call clone close compare compareTo equals finalize get hasNext hashCode "
+    "iterator main next of readObject readResolve run test toString valueOf writeObject "
+    "writeReplace".split()
 )
 _SAYS_NOTHING_OF_THE_NAME = re.compile(
     rb"@(?:SuppressWarnings|SafeVarargs|Nullable|No[nt][nN]ull|CheckForNull|CheckReturnValue|"

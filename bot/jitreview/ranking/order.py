@@ -1,6 +1,6 @@
 """Orders the added lines of a change with boosted trees, most suspicious first."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -43,11 +43,21 @@ def _ranker() -> Any:
     return open_session(RANKER_FILE)
 
 
-def score_lines(table: Table) -> list[float]:
+def ranker_log_odds(table: Table) -> npt.NDArray[np.float64]:
+    return np.asarray(_ranker().run(None, {"features": table})[0][:, 0], np.float64)
+
+
+def compressed(table: Table) -> Table:
+    """The features on the scale that a project's corrections apply to."""
+    return np.asarray(np.arcsinh(table))
+
+
+def score_lines(table: Table, corrections: Mapping[str, float] = {}) -> list[float]:
     """How much each line of one change deserves a look, from 0 to 1."""
     if not len(table):
         return []
-    log_odds = spread(table, _ranker().run(None, {"features": table})[0][:, 0].astype(np.float64))
+    corrected = ranker_log_odds(table) + compressed(table) @ [corrections.get(name, 0) for name in FEATURES]
+    log_odds = spread(table, corrected.clip(-30, 30))
     scores: list[float] = (1 / (1 + np.exp(-log_odds))).tolist()
     return scores
 
@@ -61,14 +71,14 @@ def spread(table: Table, log_odds: npt.NDArray[np.float64]) -> npt.NDArray[np.fl
     return log_odds - SPREAD * np.log1p(better)
 
 
-def rank(files: Sequence[UnrankedFile]) -> tuple[list[RankedLine], Risk]:
+def rank(files: Sequence[UnrankedFile], corrections: Mapping[str, float]) -> tuple[list[RankedLine], Risk]:
     """Tests are ranked among themselves, so that they change nothing for the other lines."""
     ranked, risks = [], []
     for in_tests, discount in ((False, 1.0), (True, TEST_DISCOUNT)):
         facts = [file.facts for file in files if file.facts.is_test == in_tests]
         lines = [line for file in files if file.facts.is_test == in_tests for line in file.lines]
         table = change_table(facts)
-        scored = zip(lines, score_lines(table), strict=True)
+        scored = zip(lines, score_lines(table, corrections), strict=True)
         ranked += [line._replace(score=discount * score) for line, score in scored if line]
         if not in_tests:
             risks.append(assess(measure(facts, table)))

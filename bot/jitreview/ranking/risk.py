@@ -12,8 +12,8 @@ from typing import Any
 
 import jitreview_models
 from jitreview.ranking.features import FEATURES, FileFacts, Table
-from jitreview.report.wording import count
 from jitreview.results import Risk
+from jitreview.wording import count
 
 RISK_FILE = jitreview_models.FOLDER / "risk.json"
 # Each count, as the start and the noun of its reason.

@@ -7,7 +7,7 @@ page, everywhere but in code. So whatever is not a plain word is set as code.
 import re
 from itertools import count, groupby
 
-from jitreview.report.wording import printable
+from jitreview.wording import printable
 
 # Besides keeping an entry short, this keeps a delimiter under the 80 backticks that GitHub's parser counts.
 LONGEST_TEXT = 1000

@@ -12,9 +12,9 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from jitreview.errors import UsageError
 from jitreview.report.escaping import code, fenced, prose
-from jitreview.report.wording import count, printable
 from jitreview.results import Finding, Fix, RankedLine, Review
 from jitreview.rules import RULES
+from jitreview.wording import count, printable
 
 TEMPLATE_FOLDER = ".jitreview/templates"
 # GitHub takes 65,536 characters. The rest is left for a marker, and for marking a comment as fixed.

@@ -7,9 +7,9 @@ from urllib.parse import quote
 
 from jitreview import __version__
 from jitreview.report.escaping import prose
-from jitreview.report.wording import printable
 from jitreview.results import Finding, Review
 from jitreview.rules import RULES
+from jitreview.wording import printable
 
 SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 

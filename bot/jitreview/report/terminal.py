@@ -5,8 +5,8 @@ from unicodedata import east_asian_width
 
 from termcolor import colored
 
-from jitreview.report.wording import count, printable
 from jitreview.results import Excerpt, Finding, Location, NamedMethod, RankedLine, Review, Skipped
+from jitreview.wording import count, printable
 
 MOST_SKIPS_NAMED = 10
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from jitreview.inference.line_model import shipped_line_model
 from jitreview.inference.vocabulary import sub_words
 from jitreview.java import expressions
 from jitreview.java.expressions import Call, as_call, bare, span
@@ -177,7 +176,7 @@ class Proposer:
         for _, surprisal, first, second in sorted(suspects, reverse=True)[:most]:
             text = list(file.words.text)
             text[first], text[second] = text[second], text[first]
-            swapped = shipped_line_model().read(text, file.words.glue, [first, second])
+            swapped = self._reading.models.line().read(text, file.words.glue, [first, second])
             doubt = sum(opinion.word.surprisal for opinion in swapped.values()) / 2
             replacements = tuple(Replacement(file.word_span(place), text[place]) for place in (first, second))
             yield Edit("swap", first, replacements, surprisal / 2 - doubt, doubt)

@@ -13,11 +13,13 @@ from jitreview.java.expressions import ancestors, as_call, bare, span
 from jitreview.java.file import JavaFile
 from jitreview.java.scopes import Scopes, modifiers_of
 from jitreview.slips.edits import Edit, crossed_parameters
-from jitreview.slips.quoting import quote
+from jitreview.wording import quote
 
 # How far, in words, the code that sets a pattern may be, and how long it may be.
-PATTERN_REACH = 100
+PATTERN_REACH = 60
 LONGEST_PATTERN = 30
+# Many a parameter is unused on purpose, so the model must want it in this very place.
+LEAST_NATS_FOR_UNUSED = 2.0
 _INVERTING = re.compile(r"\b(?:undo|rever|inver|swap|flip|transpos|rotat|mirror|opposite|negat)")
 
 
@@ -57,15 +59,23 @@ def other_checked_for_null(case: Case) -> str | None:
             checked, used = case.edit.text, case.actual
         else:
             continue
+        variables = [case.scopes.lookup(name, case.edit.position) for name in (checked, used)]
+        if case.edit.kind == "variable" and len({variable and variable.type for variable in variables}) > 1:
+            continue
         # Two calls say less than two variables: one often tells whether the other has a value.
         if case.edit.kind == "member" and not _parts(checked) & _parts(used) - {"get"}:
             continue
-        if case.mentions(check.when_set, used) and not case.mentions(check.when_set, checked):
+        if _is_dereferenced(case, check.when_set, used) and not case.mentions(check.when_set, checked):
             others = [other.subject for other in expressions.null_checks_around(check.when_set[-1])]
             if not case.mentions(others, used):
                 line = case.line(check.subject)
                 return f"{quote(checked)} is checked for null on line {line}, but {quote(used)} is used"
     return None
+
+
+def _is_dereferenced(case: Case, nodes: Iterable[Node], word: bytes) -> bool:
+    text, glue, *_ = case.file.words
+    return any(text[at] == word and glue[at].startswith((b".", b"().")) for at in case.words_of(nodes))
 
 
 def loop_ignores_counter(case: Case) -> str | None:
@@ -105,6 +115,8 @@ def never_used(case: Case) -> str | None:
         or case.scopes.uses(variable)
     ):
         return None
+    if case.edit.nats < LEAST_NATS_FOR_UNUSED:
+        return None
     # An overriding method must take its parameters whether it needs them or not.
     overrides = any(bare(case.file, part) == b"@Override" for part in modifiers_of(member.node))
     if (variable.kind == "parameter" and overrides) or re.match(rb"unused|ignore", variable.name):
@@ -139,6 +151,9 @@ def _broken_patterns(case: Case) -> Iterator[tuple[bool, str]]:
         mine = case.file.words_in(span(holder))
         if len(mine) > LONGEST_PATTERN:
             return
+        # Parts of a statement match by chance, and a name that stands in it already was not forgotten.
+        if not expressions.stands_alone(holder) or case.mentions([holder], case.edit.text):
+            continue
         partners = [place for place in mine if place != at and (other - actual) & _parts(text[place])]
         # A sentence shares a word with almost anything.
         partners = [place for place in partners if text[place].count(b" ") < 2]
@@ -193,6 +208,9 @@ def crossed_arguments(case: Case) -> str | None:
     positions = [case.file.words_in(replacement.span).start for replacement in case.edit.replacements]
     for holder in ancestors(case.node):
         call = as_call(case.file, holder)
+        # A method that calls itself with its arguments turned is putting them in order.
+        if call and member and call.name == member.name.encode() and member.kind == "method":
+            return None
         if call and all(case.edit.replacements[side].span.start in span(holder) for side in (0, 1)):
             names = crossed_parameters(case.file, case.scopes, call, *positions)
             return f"{quote(call.name)} takes {quote(names[0])} before {quote(names[1])}" if names else None

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
@@ -14,6 +15,18 @@ SLIPS_FILE = jitreview_models.FOLDER / "slips.json"
 # The share of findings worth acting on that the inline threshold stands for.
 INLINE_PRECISION = 0.8
 MOST_CONFIDENCE = 0.99
+# Code with such evidence is wrong whatever the model thinks.
+CONCLUSIVE = {
+    "null_dereferenced",
+    "same_on_both_sides",
+    "repeated_condition",
+    "loop_overruns",
+    "loop_ignores_counter",
+    "accessor_of_other_field",
+}
+# Such evidence is enough for a comment if the model agrees. The other kinds are too often meant.
+STRONG = {"other_checked_for_null", "never_used", "set_twice", "crossed_arguments"}
+_LINE = re.compile(r"\bline (\d+)")
 
 
 class Judge(NamedTuple):
@@ -28,12 +41,20 @@ class Judge(NamedTuple):
     def score(self, suspect: Suspect) -> float:
         return sum(self.weights[name] * value for name, value in suspect.features().items())
 
+    def is_conclusive(self, suspect: Suspect) -> bool:
+        return not CONCLUSIVE.isdisjoint(suspect.evidence)
+
     def is_inline(self, suspect: Suspect) -> bool:
-        return bool(suspect.evidence) and self.score(suspect) >= self.inline_score
+        if self.is_conclusive(suspect):
+            return True
+        return not STRONG.isdisjoint(suspect.evidence) and self.score(suspect) >= self.inline_score
 
     def confidence(self, suspect: Suspect) -> float:
-        odds = INLINE_PRECISION / (1 - INLINE_PRECISION) * math.exp(self.score(suspect) - self.inline_score)
-        return min(odds / (1 + odds), MOST_CONFIDENCE if suspect.evidence else INLINE_PRECISION / 2)
+        """The share of such findings that are worth acting on, roughly."""
+        lead = 1 / (1 + math.exp(self.inline_score - self.score(suspect)))
+        if self.is_inline(suspect):
+            return INLINE_PRECISION + (MOST_CONFIDENCE - INLINE_PRECISION) * lead
+        return lead * INLINE_PRECISION / (2 if suspect.evidence else 4)
 
     def offered_edit(self, suspect: Suspect) -> Edit | None:
         return suspect.edit if suspect.edit and suspect.edit.doubt <= self.most_doubt else None
@@ -43,7 +64,10 @@ class Judge(NamedTuple):
         chosen, taken = [], set[object]()
         for suspect in sorted(suspects, key=lambda it: (self.is_inline(it), self.score(it)), reverse=True):
             causes = {suspect.line, *suspect.evidence.values()}
-            if self.score(suspect) >= self.summary_score and taken.isdisjoint(causes):
+            # Of two lines that each break the other's pattern, one at most is wrong.
+            causes.update(int(line) for text in suspect.evidence.values() for line in _LINE.findall(text))
+            is_reported = self.is_inline(suspect) or self.score(suspect) >= self.summary_score
+            if is_reported and taken.isdisjoint(causes):
                 chosen.append(suspect)
                 taken |= causes
         return chosen

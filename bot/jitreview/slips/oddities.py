@@ -11,7 +11,7 @@ from jitreview.java import expressions
 from jitreview.java.expressions import Setting, bare, span
 from jitreview.java.file import JavaFile
 from jitreview.java.members import text_of
-from jitreview.slips.quoting import quote
+from jitreview.wording import quote
 
 # What gives another value each time, such as `in.read()` or `i++`, may well be written twice.
 _MOVES_ON = re.compile(
@@ -97,7 +97,13 @@ def set_twice(file: JavaFile, node: Node) -> Iterator[Oddity]:
         for earlier in recent:
             # Starting a variable at a constant is only a habit.
             is_default = b"." not in earlier.target and _CONSTANT.fullmatch(bare(file, earlier.value))
-            if earlier.target == setting.target and times[setting.target] == 2 and not is_default:
+            # Switching something off and on again is done for its effect.
+            is_toggle = {bare(file, each.value) for each in (earlier, setting)} == {b"true", b"false"}
+            if (
+                earlier.target == setting.target
+                and times[setting.target] == 2
+                and not (is_default or is_toggle)
+            ):
                 first, second = (file.line_of(each.name.start_byte) for each in (earlier, setting))
                 sentence = f"{quote(setting.target)} on line {second} overwrites what line {first} set"
                 yield Oddity(sentence, [setting.name, earlier.name])

@@ -20,7 +20,7 @@ FEATURES = (*HINTS, *KINDS, *(test.__name__ for test in (*ODDITIES, *EVIDENCE)))
 # Trying an edit means parsing its member again. In a larger one an oddity is reported without a fix.
 LARGEST_MENDED_MEMBER = 20_000
 # Without evidence, the model must find an edit this many nats likelier than the code.
-LEAST_UNBACKED_NATS = 3.5
+LEAST_UNBACKED_NATS = 1.5
 
 
 class Suspect(NamedTuple):

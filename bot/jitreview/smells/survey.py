@@ -5,14 +5,14 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from jitreview.changed_file import ChangedFile, MemberChange
-from jitreview.checks.fingerprint import fingerprint
+from jitreview.fingerprint import fingerprint
 from jitreview.java.declarations import has_body, name_span, size_of
 from jitreview.java.members import parameter_types
 from jitreview.paths import is_test
 from jitreview.results import Finding, Location
-from jitreview.slips.quoting import quote
 from jitreview.smells.classifier import shipped_classifier
 from jitreview.smells.version import Version
+from jitreview.wording import quote
 
 MOST_CONFIDENCE = 0.99
 

@@ -1,9 +1,20 @@
-"""Code inside a message."""
+"""Phrases that messages and reports share."""
 
 from collections.abc import Sequence
 
 _LONGEST = 60
 _MOST_LISTED = 3
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def printable(text: str) -> str:
+    """Spell out what a terminal or a browser would act on: escapes, line ends, changes of direction."""
+    if text.isprintable():
+        return text
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
 
 
 def quote(code: bytes, longest: int = _LONGEST) -> str:
