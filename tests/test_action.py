@@ -25,6 +25,7 @@ class Runner:
         self._token, self._temp, self._cache = github.token, folder / "runner-temp", folder / "cache"
         self._temp.mkdir()
         self._cache.mkdir()
+        self._saved = []
 
     def run(self, job, **inputs):
         """The last script's result. `outputs` and `scripts` then tell what the action did."""
@@ -69,11 +70,13 @@ class Runner:
         path, kept = self._fill(step["with"]["path"]), self._cache / self._fill(step["with"]["key"])
         if action == "actions/cache/save":
             run(["cp", "-al", path, kept], self._cache)
+            self._saved.append(kept)
         elif kept.exists():
             run(["cp", "-alT", kept, path], self._cache)
             return {"cache-hit": "true"}
         elif "restore-keys" in step["with"]:
-            for earlier in sorted(self._cache.glob(self._fill(step["with"]["restore-keys"]) + "*"))[:1]:
+            start = self._fill(step["with"]["restore-keys"])
+            for earlier in [it for it in self._saved if it.name.startswith(start)][-1:]:
                 run(["cp", "-aT", earlier, path], self._cache)
         return {}
 

@@ -67,7 +67,7 @@ def slips(step: Step) -> Iterator[Row]:
 
 
 def mine(
-    clone: Path, head: str, most_commits: int, settling_seconds: int = SECONDS_TO_SURFACE
+    clone: Path, head: str, most_commits: int, settling_seconds: int
 ) -> tuple[list[Row], list[Row]]:
     """Rows shaped like those of JIT-Defects4J, and rows for the slips."""
     times: dict[str, int] = {}
@@ -105,7 +105,7 @@ def main(arguments: list[str] | None = None) -> None:
         name = project.name.replace("/", "+") + ".jsonl"
         if (options.mined / "commits" / name).exists():
             continue
-        commits, found = mine(project.clone, project.commit, options.most_commits)
+        commits, found = mine(project.clone, project.commit, options.most_commits, SECONDS_TO_SURFACE)
         for kind, rows in (("slips", found), ("commits", commits)):
             (options.mined / kind).mkdir(parents=True, exist_ok=True)
             lines = [json.dumps({"repo": project.name, "split": project.split} | row) + "\n" for row in rows]

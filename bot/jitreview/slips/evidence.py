@@ -57,6 +57,9 @@ def other_checked_for_null(case: Case) -> str | None:
             [check.subject], case.edit.text
         ):
             checked, used = case.edit.text, case.actual
+            # Changing one use of several would leave the others unchecked.
+            if [case.file.words.text[at] for at in case.words_of(check.when_set)].count(used) > 1:
+                continue
         else:
             continue
         variables = [case.scopes.lookup(name, case.edit.position) for name in (checked, used)]
