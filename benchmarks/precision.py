@@ -26,7 +26,9 @@ def reviews_of(repository: Repository, head: str, options: argparse.Namespace) -
 
 def code_at(repository: Repository, commit: str, place: Any) -> str:
     lines = (repository.read(f"{commit}:{place['path']}") or b"").decode(errors="replace").split("\n")
-    return "\n".join(lines[max(0, place["line"] - 1 - LINES_AROUND) : place["end_line"] + LINES_AROUND][:MOST_LINES])
+    return "\n".join(
+        lines[max(0, place["line"] - 1 - LINES_AROUND) : place["end_line"] + LINES_AROUND][:MOST_LINES]
+    )
 
 
 def main() -> None:

@@ -66,6 +66,32 @@ def test_fix_mends_a_paste_from_another_file(repo):
     assert (repo.path / "Quote.java").read_text(encoding="utf-8") == right
 
 
+@pytest.mark.parametrize(
+    ("path", "placements"),
+    [
+        ("shop/src/main/java/com/example/Quote.java", ["inline"]),
+        ("shop2/src/main/java/Quote.java", ["summary"]),
+        ("examples/src/main/java/Quote.java", []),
+    ],
+)
+def test_a_copy_is_inline_only_where_it_could_call_the_original(repo, path, placements):
+    repo.commit({"shop/src/main/java/Order.java": holding("Order", TOTAL)})
+    repo.stage({path: holding("Quote", TOTAL)})
+    assert [finding["placement"] for finding in findings(repo)] == placements
+
+
+def test_a_shared_licence_header_and_imports_are_no_copy(repo):
+    head = (
+        "/*\n"
+        + " * Licensed to you; use it well.\n" * 20
+        + " */\n"
+        + "".join(f"import a.B{n};\n" for n in range(20))
+    )
+    repo.commit({"Order.java": head + holding("Order", TOTAL)})
+    repo.stage({"Loader.java": head + holding("Loader", LOAD)})
+    assert findings(repo) == []
+
+
 def test_a_group_gets_one_finding(repo):
     repo.commit({"Order.java": holding("Order", TOTAL)})
     repo.stage({f"{name}.java": holding(name, TOTAL) for name in ("Cart", "Quote", "Refund")})

@@ -48,6 +48,15 @@ def test_a_name_that_misled_before_is_not_blamed_on_an_edit(repo):
     assert findings(repo) == []
 
 
+def test_a_slip_that_explains_the_name_is_the_only_finding(repo):
+    fields = "    private int width;\n    private int height;\n"
+    repo.stage(
+        {"Box.java": f"class Box {{\n{fields}    int getHeight() {{\n        return width;\n    }}\n}}\n"}
+    )
+    assert [finding["rule"] for finding in findings(repo)] == ["misleading-name"]
+    assert [finding["rule"] for finding in repo.review()["findings"]] == ["likely-slip"]
+
+
 def test_tests_and_names_from_a_supertype_are_let_be(repo):
     inheriting = TURNED.replace("class Box", "class Box extends Holder")
     repo.commit({"Holder.java": "abstract class Holder {\n    abstract boolean isEmpty();\n}\n"})
@@ -66,13 +75,19 @@ def test_only_a_rename_that_can_break_no_caller_comes_as_a_suggestion(repo):
     assert "`jitreview fix --rename Box.isEmpty isNotEmpty`" in shared["message"]
 
 
+def test_text_beyond_ascii_before_the_name_leaves_the_suggestion_exact(repo):
+    text = TURNED.replace("boolean", "/* 空の箱 📦 */ private boolean")
+    repo.stage({"Box.java": text})
+    assert findings(repo)[0]["fix"]["replacement"] == text.split("\n")[3].replace("isEmpty", "isNotEmpty")
+
+
 def test_names_lists_every_method_with_a_body_in_a_clone_with_no_checkout(repo, tmp_path):
     repo.commit({"Basket.java": MARKED, "Sized.java": "interface Sized {\n    int size();\n}\n"})
     listed = repo.clone(tmp_path / "bare", "--bare").review("names", "--rev", "HEAD", ".")["methods"]
     methods = {method["name"]: method for method in listed}
     assert list(methods) == re.findall(r"(\w+)\(.*\) \{", MARKED)
     assert {it["line"] for it in listed if it["flagged"]} == {it["line"] for it in findings(repo, "scan")}
-    assert [name for name in methods if methods[name]["overrides"]] == ["toString"]
+    assert [name for name in methods if methods[name]["overrides"]] == ["setMaxPrice", "toString"]
     assert methods["getLimit"]["suggestions"][0]["name"] == "setLimit"
     for method in listed:
         odds = [suggestion["probability"] for suggestion in method["suggestions"]]

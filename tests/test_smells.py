@@ -56,7 +56,7 @@ def test_each_smell_comes_with_a_way_out(repo):
     assert render["message"].startswith(f"`render` has 45 lines, complexity 15. {block}")
     assert "`balances`, `payments` with `chargeFine()`, `pay()`, `statement()`" in found["Library"]["message"]
     assert found["Courier.label"]["message"].endswith("It may belong in `Customer`.")
-    assert [symbol for symbol, it in found.items() if it["placement"] == "inline"] == ["Invoices.render"]
+    assert {it["placement"] for it in found.values()} == {"summary"}
 
 
 def test_growth_is_given_as_a_move_on_a_changed_line(repo):
@@ -97,6 +97,7 @@ def test_an_old_smell_made_clearly_worse_is_and_keeps_its_fingerprint(repo):
     [after] = findings(repo)
     assert "grew from 300 to 364 lines" in after["message"]
     assert after["related"][0]["line"] >= 300
+    assert (before["placement"], after["placement"]) == ("inline", "summary")
     assert after["fingerprint"] == before["fingerprint"]
 
 

@@ -9,12 +9,16 @@ import pytest
 import torch
 
 from jitreview.inference.line_model import SHIPPED, LineModel, shipped_line_model
+from jitreview.inference.name_model import Impression, NameModel
+from jitreview.inference.name_vocabulary import END, FIRST_SLOT, Numbering
 from jitreview.java.file import JavaFile
-from jitreview_training import export, prepare, train
+from jitreview.names.contexts import CONTEXTS, named_methods
+from jitreview_training import export, name_data, name_export, name_train, prepare, train
 from jitreview_training.batches import WINDOWS, Batches
 from jitreview_training.checkpoint import Checkpoint
 from jitreview_training.corpus import DuplicateFilter, Project, clean_files
 from jitreview_training.fitting import BATCHES_A_STEP
+from jitreview_training.name_network import NameNetwork
 from jitreview_training.network import LineNetwork
 from repositories import ROOT, Repo, isolated_environment, run
 
@@ -143,3 +147,24 @@ def test_a_warm_start_goes_on_from_the_shipped_model(cache, tmp_path):
     shipped = export.import_weights(SHIPPED)
     assert continued.seen > shipped.seen
     torch.testing.assert_close(continued.weights, shipped.weights, rtol=0, atol=0.01)
+
+
+def test_the_name_model_learns_to_copy_and_its_export_agrees_with_torch(cache, tmp_path):
+    corpus, names, saved = cache.parent, tmp_path / "names", tmp_path / "name.pt"
+    name_data.main([str(corpus / "corpus.tsv"), str(corpus), str(names)])
+    name_train.main([str(names), str(saved), "--steps", "40", "--rate", "8", *SMALL[:4], *SMALL[5:]])
+    name_export.main([str(names), str(saved), str(tmp_path / "model")])
+
+    model, network = NameModel(tmp_path / "model"), NameNetwork.of(Checkpoint.load(saved))
+    (method,) = named_methods(JavaFile(b"class A { int zebra; void f(int zebra) { this.zebra = zebra; } }"))
+    items = [item for context in CONTEXTS.values() for item in context(method)]
+    assert Impression(model, items).propose(1)[0].parts == ("set", "zebra")
+
+    numbering = Numbering(model.known)
+    numbers, name = torch.tensor(numbering.items(items)).long()[None], numbering.name(("set", "zebra"))[:3]
+    memory = network.read(numbers, numbers[0, :, FIRST_SLOT:], torch.arange(len(items))[None])
+    odds = network.spell(numbers, memory, torch.tensor([[END, *name[:-1]]]))[0, range(3), name]
+    exported = np.exp(np.negative(Impression(model, items).judge(("set", "zebra")).surprisal))
+    assert exported == pytest.approx(odds.tolist(), abs=0.05)
+    warm = name_export.import_weights(tmp_path / "model").weights
+    assert max((warm[key] - value).abs().max() for key, value in network.state_dict().items()) < 0.1

@@ -9,10 +9,21 @@ _GENERATED = re.compile(r"(?:^|/)(?:generated(?:[-_](?:test[-_])?(?:sources?|src
 _TEST = re.compile(
     r"(?:^|/)(?:tests?|src/(?:\w*Test\w*|test\w+|it|jmh|[\w-]+-tests?))/|(?:Tests?|TestCase|[a-z]IT)\.java$"
 )
+_SHOWPIECE = re.compile(r"(?:^|[/-])(?:examples?|samples?|demos?|benchmarks?|jcstress)[/-]")
 
 
 def is_test(path: str) -> bool:
     return bool(_TEST.search(path))
+
+
+def is_showpiece(path: str) -> bool:
+    """Examples and benchmarks, each of which is meant to stand alone."""
+    return bool(_SHOWPIECE.search(_PACKAGE_FOLDERS.sub("", path)))
+
+
+def module_of(path: str) -> str:
+    """The folder that holds `src`, by the convention of Maven and Gradle."""
+    return f"/{path}".rpartition("/src/")[0]
 
 
 def origin(path: str) -> str | None:

@@ -25,6 +25,9 @@ from jitreview.triage import triage
 
 # While one file waits for the model, the next is parsed.
 FILES_AT_ONCE = 3
+# In one method, the second rule's finding is the cause of the first's: a slip turns the body against its name,
+# and a pasted block makes it long.
+_EXPLAINED_BY = {"misleading-name": "likely-slip", "long-method": "duplicate-code"}
 
 
 class _FileReview(NamedTuple):
@@ -114,11 +117,13 @@ def _best_first(finding: Finding) -> tuple[bool, float]:
 
 
 def _without_repeats(findings: list[Finding]) -> list[Finding]:
-    """The best finding of a rule on each line, and of each group of duplicates."""
+    """One finding for each rule and line, for each cause, and for each group of duplicates."""
     best: dict[object, Finding] = {}
     for finding in sorted(findings, key=_best_first):
         best.setdefault((finding.rule, finding.path, finding.line), finding)
-    return one_for_each_group(list(best.values()))
+    reported = {(finding.rule, finding.path, finding.symbol) for finding in best.values()}
+    causes = [it for it in best.values() if (_EXPLAINED_BY.get(it.rule), it.path, it.symbol) not in reported]
+    return one_for_each_group(causes)
 
 
 def _within_budget(findings: list[Finding], max_comments: int) -> list[Finding]:

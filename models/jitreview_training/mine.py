@@ -66,9 +66,7 @@ def slips(step: Step) -> Iterator[Row]:
             }
 
 
-def mine(
-    clone: Path, head: str, most_commits: int, settling_seconds: int
-) -> tuple[list[Row], list[Row]]:
+def mine(clone: Path, head: str, most_commits: int, settling_seconds: int) -> tuple[list[Row], list[Row]]:
     """Rows shaped like those of JIT-Defects4J, and rows for the slips."""
     times: dict[str, int] = {}
     buggy: dict[str, dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))

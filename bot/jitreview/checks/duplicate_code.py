@@ -12,7 +12,7 @@ from jitreview.clones.methods import Method, with_new_steps
 from jitreview.fingerprint import fingerprint
 from jitreview.index.project import Project
 from jitreview.java.steps import PRIMITIVES, steps_of
-from jitreview.paths import is_test
+from jitreview.paths import is_showpiece, is_test, module_of
 from jitreview.results import Finding
 from jitreview.wording import count
 
@@ -31,7 +31,7 @@ TABLE_SHARES = (0.6, 0.8)
 
 
 def check(file: ChangedFile, project: Project) -> Iterator[Finding]:
-    for method, fresh in () if is_test(file.path) else with_new_steps(file):
+    for method, fresh in () if is_test(file.path) or is_showpiece(file.path) else with_new_steps(file):
         if not _is_large(method, list(fresh)) or method.is_by_rote or method.is_retired:
             continue
         copies = [
@@ -94,9 +94,16 @@ def _removed_steps(project: Project) -> set[int]:
 _VETOES = (_is_table, _replaces_retired_code, _is_the_first_of_two, _was_moved)
 
 
+def _is_type(word: bytes) -> bool:
+    return word in PRIMITIVES or (word[:1].isupper() and not word.isupper())
+
+
 def _is_easily_shared(copy: Copy) -> bool:
-    # Java has no generics over primitives, so such copies are often the only way.
-    if any(mine != theirs and PRIMITIVES & {mine, theirs} for mine, theirs in copy.fixed_words()):
+    # The other module may be out of reach, or this one its successor.
+    if module_of(copy.mine.path) != module_of(copy.theirs.path):
+        return False
+    # Copies for different types are often the only way: Java has no generics over primitives or arities.
+    if any(mine != theirs and (_is_type(mine) or _is_type(theirs)) for mine, theirs in copy.fixed_words()):
         return False
     return (
         len(copy.fresh) >= FEWEST_STEPS

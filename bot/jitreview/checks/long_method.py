@@ -12,6 +12,7 @@ from jitreview.wording import quote
 if TYPE_CHECKING:
     from jitreview.smells.extraction import Extraction
 
+INLINE_LINES, INLINE_COMPLEXITY, INLINE_PLAIN_LINES = 55, 14, 70
 LONG_METHOD = Smell(
     "long-method",
     is_of_classes=False,
@@ -31,9 +32,18 @@ def check(file: ChangedFile, reading: Reading) -> Iterator[Finding]:
             continue
         message = f"{case.headline}, complexity {case.move('complexity')}."
         if extraction := best_extraction(case.new.bodies, case.new.member, file.added_lines):
-            yield case.finding(f"{message} {_advice(case, extraction)}", True, [case.place(extraction.span)])
+            advice, block = _advice(case, extraction), case.place(extraction.span)
+            yield case.finding(f"{message} {advice}", _is_worth_a_comment(case), [block])
         else:
             yield case.finding(f"{message} No block comes out cleanly, so simplify it first.", False)
+
+
+def _is_worth_a_comment(case: Case) -> bool:
+    """Authors let a method stand that is only somewhat long, or that they had long accepted."""
+    new, old = case.new.metrics, case.old and case.old.metrics
+    was_accepted = old is not None and old["code_lines"] >= INLINE_LINES
+    least_lines = INLINE_LINES if new["complexity"] >= INLINE_COMPLEXITY else INLINE_PLAIN_LINES
+    return new["code_lines"] >= least_lines and not was_accepted
 
 
 def _advice(case: Case, extraction: "Extraction") -> str:
