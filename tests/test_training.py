@@ -24,6 +24,7 @@ from repositories import ROOT, Repo, isolated_environment, run
 
 LEDGER = (ROOT / "tests/fixtures/Ledger.java").read_bytes()
 SMALL = ["--width", "64", "--layers", "1", "--eager", "--cool-down", "1"]
+ZEBRA = "int zebra; void f(int zebra) { this.zebra = zebra; }"
 torch.set_num_threads(1)
 
 
@@ -156,7 +157,7 @@ def test_the_name_model_learns_to_copy_and_its_export_agrees_with_torch(cache, t
     name_export.main([str(names), str(saved), str(tmp_path / "model")])
 
     model, network = NameModel(tmp_path / "model"), NameNetwork.of(Checkpoint.load(saved))
-    (method,) = named_methods(JavaFile(b"class A { int zebra; void f(int zebra) { this.zebra = zebra; } }"))
+    method = next(named_methods(JavaFile(invented_class("unseen").replace("A {", "A { " + ZEBRA).encode())))
     items = [item for context in CONTEXTS.values() for item in context(method)]
     assert Impression(model, items).propose(1)[0].parts == ("set", "zebra")
 

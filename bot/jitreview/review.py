@@ -25,7 +25,7 @@ from jitreview.triage import triage
 
 # While one file waits for the model, the next is parsed.
 FILES_AT_ONCE = 3
-# In one method, the second rule's finding is the cause of the first's: a slip turns the body against its name,
+# In one method, the second rule names the cause of the first: a slip turns the body against its name,
 # and a pasted block makes it long.
 _EXPLAINED_BY = {"misleading-name": "likely-slip", "long-method": "duplicate-code"}
 
