@@ -136,7 +136,9 @@ class NameNetwork(nn.Module):
         chosen = self.score_parts(self.choose(x) * width**-0.5).float()
         flat = slots.flatten(1).unsqueeze(1).expand(-1, length, -1)
         copied = self._copy_scores(x, items, pointed, holds, written).flatten(2)
-        copied = copied + self.copy_gains[0] * chosen.gather(-1, flat) + self.copy_gains[1]
+        # Indexing the gains would let an export fold them away, and a warm start needs them by name.
+        terms = functional.pad(chosen.gather(-1, flat).unsqueeze(-1), (0, 1), value=1.0)
+        copied = copied + (terms * self.copy_gains).sum(-1)
         numbers = torch.arange(self.shape.parts, device=x.device)
         chosen = chosen + _hidden((numbers >= BORROWED.start) & (numbers < BORROWED.stop))
         odds = torch.cat([chosen, copied + _hidden(flat == PADDING)], -1).softmax(-1)
