@@ -168,4 +168,4 @@ def test_the_name_model_learns_to_copy_and_its_export_agrees_with_torch(cache, t
     exported = np.exp(np.negative(Impression(model, items).judge(("set", "zebra")).surprisal))
     assert exported == pytest.approx(odds.tolist(), abs=0.05)
     warm = name_export.import_weights(tmp_path / "model").weights
-    assert max((warm[key] - value).abs().max() for key, value in network.state_dict().items()) < 0.1
+    assert max((warm[key] - value).abs().max() for key, value in network.named_parameters()) < 0.1

@@ -73,10 +73,12 @@ def read_checkpoint(paths: Sequence[Path], make: Callable[[dict[str, Any]], torc
     arrays = (array for model in models for array in model.graph.initializer)
     stored = {array.name: torch.tensor(numpy_helper.to_array(array)) for array in arrays}
     shape = json.loads(notes["shape"])
+    network = make(shape)
     weights = {
         name: stored[name]
         if name in stored
         else (stored[f"{name}_quantized"].float() - stored[f"{name}_zero_point"]) * stored[f"{name}_scale"]
-        for name in make(shape).state_dict()
+        for name, _ in network.named_parameters()
     }
-    return Checkpoint(shape, weights, int(notes["seen"]))
+    # Buffers are not learned, and the trainer fills them again.
+    return Checkpoint(shape, network.state_dict() | weights, int(notes["seen"]))
