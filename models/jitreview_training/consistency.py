@@ -23,12 +23,12 @@ from jitreview_training.name_data import TUNING_PROJECTS, project_files
 from jitreview_training.trees import as_onnx
 
 # Below the rule's budget of 0.5%, since projects differ.
-SHARE_FLAGGED = 0.004
+SHARE_FLAGGED = 0.0044
 # A plain contradiction goes inline, so it must be among the very worst fits.
 SHARE_PLAIN = 0.0005
 # Real renames are few, and count for more than swaps.
 RENAME_WEIGHT = 3.0
-_BOOSTING = {"objective": "binary", "num_leaves": 12, "learning_rate": 0.06, "min_data_in_leaf": 30}
+_BOOSTING = {"objective": "binary", "num_leaves": 16, "learning_rate": 0.06, "min_data_in_leaf": 30}
 _REPEATABLE = {"use_missing": False, "deterministic": True, "num_threads": 1, "verbose": -1}
 
 
@@ -47,7 +47,7 @@ def main(arguments: list[str] | None = None) -> None:
     parser.add_argument("corpus", type=Path, help="table with the columns repo, commit and split")
     parser.add_argument("renames", type=Path, help="real renames, as JSON lines")
     parser.add_argument("clones", type=Path, help="folder with a clone at <owner>/<name>")
-    parser.add_argument("--files", type=int, default=100, help="to read of each train project")
+    parser.add_argument("--files", type=int, default=160, help="to read of each train project")
     options = parser.parse_args(arguments)
 
     projects = cloned_projects(options.corpus, options.clones)
@@ -64,11 +64,11 @@ def main(arguments: list[str] | None = None) -> None:
     data = lightgbm.Dataset(
         table, np.repeat([0, 1, 1], sizes), weight=np.repeat([1, 1, RENAME_WEIGHT], sizes)
     )
-    trees = lightgbm.train(_BOOSTING | _REPEATABLE, data, 150)
+    trees = lightgbm.train(_BOOSTING | _REPEATABLE, data, 250)
     onnx.save(as_onnx(trees), TREES_FILE)
 
     standing = [
-        it for file in sample_files(dev[:TUNING_PROJECTS], 6 * options.files) for it in own_methods(file)
+        it for file in sample_files(dev[:TUNING_PROJECTS], 4 * options.files) for it in own_methods(file)
     ]
     features, is_plain = map(np.array, zip(*doubts(standing), strict=True))
     scores = np.asarray(trees.predict(features.astype(np.float32), raw_score=True))

@@ -5,7 +5,7 @@ from functools import cached_property
 from jitreview.java.expressions import bare
 from jitreview.java.members import parameter_types
 from jitreview.names.contexts import Method
-from jitreview.names.lexicon import FILLERS, GIVING, QUESTIONS, is_among
+from jitreview.names.lexicon import GIVING, QUESTIONS, is_among, is_telling
 from jitreview.names.spelling import Parts, parts_of
 
 _MOST_WORDS = 600
@@ -42,16 +42,15 @@ class Claim:
 
     @cached_property
     def unfounded(self) -> Parts:
-        """The parts of the name that nothing in the method, or in the name of its class, bears out."""
-        around = self.shown | frozenset(parts_of(self.method.owner.encode()))
-        told = self.parts[1:] if self._has_fitting_verb() else self.parts
-        return tuple(
-            part
-            for part in told
-            if len(part) > 1 and part.isalpha() and part not in FILLERS and not is_among(part, around)
-        )
+        """The parts of the name that the method's own words do not bear out."""
+        missing = [part for part in self.subject if is_telling(part) and not is_among(part, self.shown)]
+        return tuple(missing if self._has_fitting_verb() else [self.verb, *missing])
 
     def _has_fitting_verb(self) -> bool:
         if self.verb in QUESTIONS:
             return self.is_boolean
-        return (self.verb in GIVING and not self.is_void) or (self.verb == "set" and b"=" in self.body)
+        if self.verb in GIVING:
+            return not self.is_void
+        if self.verb == "set":
+            return bool(self.parameters) and (b"=" in self.body or "set" in self.shown)
+        return not is_telling(self.verb) or is_among(self.verb, self.shown)

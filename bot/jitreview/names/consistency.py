@@ -1,6 +1,7 @@
 """The learned score of how badly a name fits its method."""
 
 import json
+import math
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -9,7 +10,8 @@ import numpy as np
 from jitreview.inference.name_model import SHIPPED, Proposal
 from jitreview.inference.runtime import open_session
 from jitreview.names.claims import Claim
-from jitreview.names.lexicon import GIVING, QUESTIONS, is_among
+from jitreview.names.lexicon import GIVING, QUESTIONS, is_among, is_meant_among
+from jitreview.names.spelling import parts_of
 from jitreview.names.suggesting import MOST_SUGGESTIONS, impression_of
 
 TREES_FILE, THRESHOLDS_FILE = SHIPPED / "consistency.onnx", SHIPPED / "thresholds.json"
@@ -49,8 +51,37 @@ def doubt_about(claim: Claim) -> Doubt | None:
         *(claim.verb == "set", claim.is_void, claim.is_boolean, len(claim.parameters)),
         len(claim.method.places("body")),
         any(other.name == claim.name for other in others),
+        *_beside_the_class(claim),
+        *_by_support(claim, regrets),
+        sum(is_meant_among(part, proposed) for part in claim.unfounded) / max(1, len(claim.unfounded)),
+        is_meant_among(claim.verb, frozenset(it.parts[0] for it in proposals)),
+        sum(math.exp(-it.nats) for it in proposals),
+        claim.body.startswith(b"return"),
+        claim.body.count(b";"),
     ]
     return Doubt(proposals, features)
+
+
+def _beside_the_class(claim: Claim) -> list[float]:
+    """Whether what the name speaks of is there, but in a field that the method leaves alone."""
+    method, missing = claim.method, claim.unfounded
+    fields = [parts_of(field.name.encode()) for field in method.around.fields[method.owner]]
+    named = frozenset(part for parts in fields for part in parts)
+    owner = frozenset(parts_of(method.owner.encode()))
+    return [
+        any(parts in (claim.subject, claim.parts) and not claim.shown.issuperset(parts) for parts in fields),
+        *(sum(is_among(part, parts) for part in missing) / max(1, len(missing)) for parts in (named, owner)),
+        sum(not is_meant_among(part, claim.shown | owner) for part in missing),
+    ]
+
+
+def _by_support(claim: Claim, regrets: list[float]) -> list[float]:
+    """A part that stands in the method and still surprises says something else than one that is absent."""
+    pairs = list(zip(claim.parts, regrets, strict=False))
+    return [
+        max((nats for part, nats in pairs if (part in claim.unfounded) == absent), default=0)
+        for absent in (True, False)
+    ]
 
 
 class Consistency(NamedTuple):

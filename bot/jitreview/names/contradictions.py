@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from jitreview.names.claims import Claim
-from jitreview.names.lexicon import ANTONYMS, FILLERS, GIVING, QUESTIONS, is_among
+from jitreview.names.lexicon import ANTONYMS, GIVING, QUESTIONS, is_meant_among, is_telling
 from jitreview.names.spelling import Parts, parts_of, spell
 from jitreview.wording import quote
 
@@ -118,9 +118,8 @@ def wrong_kind_of_result(claim: Claim, better: Parts) -> Contradiction | None:
 
 def about_something_else(claim: Claim, better: Parts) -> Contradiction | None:
     named = frozenset(claim.parts)
-    instead = [
-        it for it in better if it in claim.shown and it not in FILLERS | GIVING and not is_among(it, named)
-    ]
+    instead = [it for it in better if it in claim.shown and is_telling(it) and it not in GIVING]
+    instead = [it for it in instead if not is_meant_among(it, named)]
     if claim.unfounded and instead:
         return Contradiction(
             f"has nothing of `{spell(claim.unfounded)}` in its code, which is about `{spell(instead)}`"

@@ -58,9 +58,18 @@ def _table(groups: Iterable[str]) -> dict[str, set[str]]:
 SYNONYMS, ANTONYMS = _table(_SAME), _table(_OPPOSITE.split(","))
 
 
+def is_telling(part: str) -> bool:
+    return len(part) > 1 and part.isalpha() and part not in FILLERS
+
+
+def is_meant_among(part: str, parts: frozenset[str]) -> bool:
+    """By itself or by a synonym."""
+    return is_among(part, parts) or not parts.isdisjoint(SYNONYMS.get(part, ()))
+
+
 def is_among(part: str, parts: frozenset[str]) -> bool:
-    """As it is, in another form, abbreviated, or by a synonym."""
-    if part in parts or not parts.isdisjoint(SYNONYMS.get(part, ())):
+    """As it is, in another form, or abbreviated."""
+    if part in parts:
         return True
     mine = stem(part)
     return any(

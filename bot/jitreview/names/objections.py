@@ -30,8 +30,10 @@ def doubted(claim: Claim) -> "tuple[Doubt, Contradiction, bool] | None":
 
     if doubt := doubt_about(claim):
         for test in (*contradictions.PLAIN, *contradictions.WEAK):
-            if found := test(claim, doubt.proposals[0].parts):
-                return doubt, found, test in contradictions.PLAIN
+            is_plain = test in contradictions.PLAIN
+            for proposal in doubt.proposals[: 1 if is_plain else None]:
+                if found := test(claim, proposal.parts):
+                    return doubt, found, is_plain
     return None
 
 

@@ -1,5 +1,6 @@
 """The small edits of added lines that the line model finds plausible and the program allows."""
 
+import re
 from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
@@ -21,6 +22,7 @@ LEAST_NATS = -2.0
 # A swap needs a pass of the model to itself, so only the likeliest few in a file get one.
 LEAST_SWAP_SURPRISAL = 4.0
 LINES_A_SWAP = 150
+_INVERTING = re.compile(r"\b(?:undo|rever|inver|swap|flip|transpos|rotat|mirror|opposite|negat)")
 
 OPERATOR_FAMILIES = [
     set(family.split()) for family in (b"< <= > >=", b"== !=", b"&& ||", b"+ -", b"* /", b"+= -=", b"++ --")
@@ -165,6 +167,10 @@ class Proposer:
         suspects = []
         for node in self._compounds:
             call = as_call(file, node)
+            member = call and len(call.arguments) > 1 and file.member_at(node.start_byte)
+            # Making the inverse of a thing is what crossed arguments are for.
+            if member and _INVERTING.search(sub_words(member.name.encode())):
+                continue
             for first, second in self._swappable(call) if call else ():
                 if first in opinions and second in opinions:
                     surprisal = opinions[first].word.surprisal + opinions[second].word.surprisal

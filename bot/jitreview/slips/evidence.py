@@ -20,7 +20,6 @@ PATTERN_REACH = 60
 LONGEST_PATTERN = 30
 # Many a parameter is unused on purpose, so the model must want it in this very place.
 LEAST_NATS_FOR_UNUSED = 2.0
-_INVERTING = re.compile(r"\b(?:undo|rever|inver|swap|flip|transpos|rotat|mirror|opposite|negat)")
 
 
 class Case(NamedTuple):
@@ -205,9 +204,6 @@ def _same_shapes(file: JavaFile, holder: Node, mine: range) -> list[int]:
 
 def crossed_arguments(case: Case) -> str | None:
     member = case.file.member_at(case.node.start_byte)
-    # Making the inverse of a thing is what crossed arguments are for.
-    if member and _INVERTING.search(sub_words(member.name.encode())):
-        return None
     positions = [case.file.words_in(replacement.span).start for replacement in case.edit.replacements]
     for holder in ancestors(case.node):
         call = as_call(case.file, holder)
