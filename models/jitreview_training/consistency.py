@@ -24,8 +24,9 @@ from jitreview_training.trees import as_onnx
 
 # Below the rule's budget of 0.5%, since projects differ.
 SHARE_FLAGGED = 0.0044
-# A plain contradiction goes inline, so it must be among the very worst fits.
-SHARE_PLAIN = 0.0005
+# A plain contradiction goes inline, so next to none may stand in dev. It is evidence by itself, and
+# may score this much lower than a weak one.
+SHARE_PLAIN, PLAIN_ALLOWANCE = 0.0001, 4.0
 # Real renames are few, and count for more than swaps.
 RENAME_WEIGHT = 3.0
 _BOOSTING = {"objective": "binary", "num_leaves": 16, "learning_rate": 0.06, "min_data_in_leaf": 30}
@@ -74,10 +75,11 @@ def main(arguments: list[str] | None = None) -> None:
     scores = np.asarray(trees.predict(features.astype(np.float32), raw_score=True))
 
     def passed_by(share: float, among: list[float]) -> float:
-        return round(sorted(among, reverse=True)[: int(share * len(standing)) + 1][-1], 2) if among else 0.0
+        ranked, allowed = sorted(among, reverse=True), int(share * len(standing))
+        return ranked[allowed] if allowed < len(ranked) else min(scores)
 
-    weak = passed_by(SHARE_FLAGGED, scores.tolist())
-    plain = max(passed_by(SHARE_PLAIN, scores[is_plain].tolist()), weak - 1)
+    weak = round(passed_by(SHARE_FLAGGED, scores.tolist()), 2)
+    plain = round(max(passed_by(SHARE_PLAIN, scores[is_plain].tolist()), weak - PLAIN_ALLOWANCE), 2)
     THRESHOLDS_FILE.write_text(json.dumps({"plain": plain, "weak": weak}) + "\n", encoding="utf-8")
 
 

@@ -46,7 +46,8 @@ def main(arguments: list[str] | None = None) -> None:
         wrong, right = (
             [it for group in groups for it in group if HINT in it.hints] for groups in (ordinary, real)
         )
-        rows = np.array([(judge.score(it), it.hints[HINT], 1) for it in right + wrong])
+        unmoved = with_calibration(judge, Calibration(least, 0.0, 0.0))
+        rows = np.array([(unmoved.score(it), it.hints[HINT], 1) for it in right + wrong])
         own, second, _ = fit_logistic(rows, np.arange(len(rows)) < len(right), (0, 1), np.array([1.0, 0, 0]))
         found = Calibration(least, round(second / max(own, 0.1), 2), 0.0)
         deep = with_alarm_rate(with_calibration(judge, found), ordinary, lines, ALARMS_A_LINE)

@@ -1,15 +1,16 @@
 """The ways in which a body can contradict a name, each with a sentence that a reader can check."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from jitreview.names.claims import Claim
+from jitreview.names.contexts import Method
 from jitreview.names.lexicon import ANTONYMS, GIVING, QUESTIONS, is_meant_among, is_telling
 from jitreview.names.spelling import Parts, parts_of, spell
 from jitreview.wording import quote
 
-LEAST_COPY_LIKENESS = 0.5
+LEAST_COPY_LIKENESS = 0.6
 SMALLEST_COPY_WORDS = 8
 LARGEST_PLAIN_BODY_WORDS = 12
 _NAME = rb"[\w$\x80-\xff]+"
@@ -90,16 +91,30 @@ def left_over_from_copy(claim: Claim, better: Parts) -> Contradiction | None:
     """`countOpenOrders` copied from `listOpenOrders`, with `open` turned into `closed` in the body alone."""
     if len(claim.method.places("body")) < SMALLEST_COPY_WORDS:
         return None
-    for likeness, _, sibling in claim.method.siblings()[:1]:
-        source = Claim(type(claim.method)(claim.method.around, sibling))
-        stale = [part for part in claim.unfounded if part in source.subject and part in source.shown]
-        fresh = [part for part in better if part in claim.shown - source.shown and part not in claim.parts]
-        if likeness >= LEAST_COPY_LIKENESS and stale and fresh:
-            sentence = (
-                f"is like `{sibling.name}` with `{fresh[0]}` in place of `{stale[0]}`, except in its name"
-            )
-            return Contradiction(sentence, tuple(fresh[0] if it == stale[0] else it for it in claim.parts))
+    method = claim.method
+    for likeness, _, sibling in method.siblings()[:1]:
+        source = Method(method.around, sibling)
+        stale = {*claim.unfounded} & {*claim.subject} & {*parts_of(source.name)}
+        for was, now in _replaced_parts(source, method) if stale and likeness >= LEAST_COPY_LIKENESS else ():
+            if was in stale and now not in claim.parts:
+                sentence = f"is like `{sibling.name}` with `{now}` in place of `{was}`, except in its name"
+                return Contradiction(sentence, tuple(now if it == was else it for it in claim.parts))
     return None
+
+
+def _replaced_parts(source: Method, copy: Method) -> Iterator[tuple[str, str]]:
+    """Where a word of one body became another that differs from it in one part."""
+    from difflib import SequenceMatcher
+
+    old, new = ([it.file.words.text[at] for at in it.places("body")[:200]] for it in (source, copy))
+    for tag, a, b, c, d in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+        for before, after in (
+            zip(old[a:b], new[c:d], strict=True) if tag == "replace" and b - a == d - c else ()
+        ):
+            was, now = parts_of(before), parts_of(after)
+            differing = [pair for pair in zip(was, now, strict=False) if pair[0] != pair[1]]
+            if len(was) == len(now) > 1 and len(differing) == 1:
+                yield differing[0]
 
 
 def wrong_kind_of_result(claim: Claim, better: Parts) -> Contradiction | None:

@@ -167,12 +167,8 @@ class Proposer:
         suspects = []
         for node in self._compounds:
             call = as_call(file, node)
-            member = call and len(call.arguments) > 1 and file.member_at(node.start_byte)
-            # Making the inverse of a thing is what crossed arguments are for.
-            if member and _INVERTING.search(sub_words(member.name.encode())):
-                continue
             for first, second in self._swappable(call) if call else ():
-                if first in opinions and second in opinions:
+                if first in opinions and second in opinions and not self._inverts(first):
                     surprisal = opinions[first].word.surprisal + opinions[second].word.surprisal
                     if call and crossed_parameters(file, self._scopes, call, first, second):
                         suspects.append((float("inf"), surprisal, first, second))
@@ -186,6 +182,13 @@ class Proposer:
             doubt = sum(opinion.word.surprisal for opinion in swapped.values()) / 2
             replacements = tuple(Replacement(file.word_span(place), text[place]) for place in (first, second))
             yield Edit("swap", first, replacements, surprisal / 2 - doubt, doubt)
+
+    def _inverts(self, position: int) -> bool:
+        """Making the inverse of a thing is what crossed arguments are for."""
+        file, start = self._file, self._file.words.starts[position]
+        member, line = file.member_at(start), file.words_in(file.span_of(file.line_of(start)))
+        names = [member.name.encode() if member else b"", *(file.words.text[at] for at in line[:40])]
+        return any(_INVERTING.search(sub_words(name)) for name in names)
 
     def _expects_other(self, first: int, second: int) -> bool:
         text, opinions = self._file.words.text, self._reading.opinions

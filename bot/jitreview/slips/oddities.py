@@ -19,6 +19,7 @@ _MOVES_ON = re.compile(
     rb"|\b(?:next|read|poll|pop|take|remove|random|try|consume|accept|eat|skip|advance|parse|receive)\w*\("
     rb"|\b(?:mkdir|create|delete|add|put|offer|compareAnd|lock|await|find|match(?!es)|expect)\w*\("
     rb"|(?:[bB]uf|[bB]uffer|[iI]n|[sS]tream)\.get\w*\(\)|[tT]ime\w*\(\)|AndGet\(|getAnd\w+\("
+    rb"|(?:[pP]arser|[sS]canner|[rR]eader|[lL]exer|[tT]okenizer)\.\w+\(\)"
 )
 _CONSTANT = re.compile(rb'null|true|false|""|-?\d[\w.]*|[A-Z_]+')
 _MOST_SETTINGS_APART = 8
