@@ -25,7 +25,7 @@ def findings(repo, *arguments):
     ids=["plain", "bom, crlf and tabs"],
 )
 def test_the_marked_lines_and_no_others(repo, save):
-    repo.stage({"Basket.java": save(MARKED)})
+    repo.stage({"Basket.java": save(MARKED), ".jitreview.toml": "max-comments = 9"})
     found = {finding["line"]: finding for finding in findings(repo)}
     marks = {n: line.partition("// finding: ")[2] for n, line in enumerate(MARKED.split("\n"), 1)}
     marks = {number: mark for number, mark in marks.items() if mark}
