@@ -53,7 +53,7 @@ def staged_commits(repository: Repository, most: int) -> Iterator[list[str]]:
 def time_project(clone: Path, folder: Path, options: argparse.Namespace) -> Iterator[dict[str, Run]]:
     jitreview = shlex.split(options.jitreview)
     subprocess.run(["git", "clone", "--quiet", "--shared", "--no-checkout", clone, folder], check=True)
-    subprocess.run([*jitreview, "install"], cwd=folder, check=True, capture_output=True)
+    subprocess.run([*jitreview, "install", "--index"], cwd=folder, check=True, capture_output=True)
     with Repository(folder) as repository:
         for paths in staged_commits(repository, options.commits):
             pmd = [options.pmd, "check", "--no-cache", "--no-progress", "-R", "rulesets/java/quickstart.xml"]
@@ -61,10 +61,14 @@ def time_project(clone: Path, folder: Path, options: argparse.Namespace) -> Iter
                 "hook": timed(HOOK, folder),
                 "check": timed([*jitreview, "check"], folder),
                 "Checkstyle": timed([options.checkstyle, "-c", "/google_checks.xml", *paths], folder),
-                "PMD": timed([*pmd, *paths], folder),
+                "PMD": timed(
+                    [*pmd, "--report-file", ".git/pmd.txt", *(f"--dir={it}" for it in paths)], folder
+                ),
             }
             if b"jitreview: " not in runs["hook"].output or b"unreviewed" in runs["hook"].output:
                 raise SystemExit(f"the hook did not review: {runs['hook'].output!r}")
+            if b"Usage:" in runs["PMD"].output or not (folder / ".git/pmd.txt").exists():
+                raise SystemExit(f"PMD did not check: {runs['PMD'].output!r}")
             # An old Checkstyle gives up on newer syntax, which says nothing of its speed.
             if b"Audit done" not in runs["Checkstyle"].output:
                 del runs["Checkstyle"]
