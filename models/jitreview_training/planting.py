@@ -9,8 +9,7 @@ from jitreview.java import expressions
 from jitreview.java.file import JavaFile
 from jitreview.java.scopes import Scopes, Variable
 from jitreview.java.words import glue_tokens
-from jitreview.slips.edits import OPERATOR_FAMILIES, Edit, Replacement
-from jitreview.slips.suspects import edited
+from jitreview.slips.edits import OPERATOR_FAMILIES, Edit, Replacement, edited
 from jitreview_training.slip_data import Slip, around
 
 # A wrong name is nearly always one that stands close by.

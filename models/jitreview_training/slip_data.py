@@ -9,7 +9,8 @@ from jitreview.changes.change import FileChange
 from jitreview.changes.diff import Hunk
 from jitreview.java.words import only_code, without_layout
 from jitreview.reading import Reading
-from jitreview.slips.suspects import Suspect, edited, find_suspects
+from jitreview.slips.edits import edited
+from jitreview.slips.suspects import Suspect, find_suspects
 from jitreview_training.labels import Row, changed_files, in_repositories
 
 SLIP_KINDS = ("identifier", "operator", "swap", "negation", "boolean")

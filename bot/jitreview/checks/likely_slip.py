@@ -8,9 +8,9 @@ from jitreview.java.file import JavaFile
 from jitreview.paths import is_test
 from jitreview.reading import Reading
 from jitreview.results import Finding, Fix
-from jitreview.slips.edits import Edit
+from jitreview.slips.edits import Edit, edited
 from jitreview.slips.judge import shipped_judge
-from jitreview.slips.suspects import Suspect, edited, find_suspects
+from jitreview.slips.suspects import Suspect, find_suspects
 from jitreview.wording import quote
 
 RULE = "likely-slip"

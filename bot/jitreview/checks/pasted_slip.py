@@ -136,7 +136,8 @@ def _relates_the_two(method: Method, leftover: Leftover, scopes: Scopes) -> bool
     """`b = a.copy()`, or both names in use beside the paste: the author is thinking of both."""
     words, at = method.file.words, leftover.position
     first, last = (method.steps[leftover.pairs[end][0]].words[end] for end in (0, -1))
-    if words.text[first : last + 1].count(words.text[at]) > 1:
+    following = [it for step in method.steps[leftover.pairs[-1][0] + 1 :][:1] for it in step.words]
+    if [words.text[it] for it in (*range(first, last + 1), *following)].count(words.text[at]) > 1:
         return True
     step = next(step for step in method.steps if at in step.words)
     declared = scopes.lookup(leftover.replacement, last)

@@ -84,6 +84,13 @@ class Surroundings:
         return calls
 
     @cached_property
+    def things(self) -> frozenset[str]:
+        """The parts of all that the file's code speaks of, but for the names of its own methods."""
+        words = {*self.file.words.text} - self.by_name.keys()
+        words |= {field.name.encode() for fields in self.fields.values() for field in fields}
+        return frozenset(part for word in words if not is_text_literal(word) for part in parts_of(word))
+
+    @cached_property
     def by_name(self) -> dict[bytes, Member]:
         return {self.word_of(method): method for methods in self.methods.values() for method in methods}
 

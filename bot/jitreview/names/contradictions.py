@@ -7,7 +7,7 @@ from typing import NamedTuple
 from jitreview.names.claims import Claim
 from jitreview.names.contexts import Method
 from jitreview.names.lexicon import ANTONYMS, GIVING, QUESTIONS, is_meant_among, is_telling
-from jitreview.names.spelling import Parts, parts_of, spell
+from jitreview.names.spelling import RESERVED, Parts, parts_of, spell
 from jitreview.wording import quote
 
 LEAST_COPY_LIKENESS = 0.6
@@ -83,8 +83,18 @@ def does_the_opposite(claim: Claim, better: Parts) -> Contradiction | None:
     for part in (part for part in claim.parts if part not in claim.shown):
         for other in sorted(ANTONYMS.get(part, set()) & claim.shown & {*better} - {*claim.parts}):
             turned = tuple(other if it == part else it for it in claim.parts)
+            if _is_crossed_on_purpose(claim, part, turned):
+                continue
             return Contradiction(f"says `{part}`, but its code has only `{other}`", turned)
     return None
+
+
+def _is_crossed_on_purpose(claim: Claim, part: str, turned: Parts) -> bool:
+    """`removeByLeft` names its cause, not its object; and a pair in which both are crossed is a scheme."""
+    around, place = claim.method.around, claim.parts.index(part)
+    mirror = around.by_name.get(spell(turned, [claim.method.name]).encode())
+    follows_preposition = place > 0 and claim.parts[place - 1] in ("by", "from", "on", "for")
+    return follows_preposition or bool(mirror and part in Claim(Method(around, mirror)).shown)
 
 
 def left_over_from_copy(claim: Claim, better: Parts) -> Contradiction | None:
@@ -132,13 +142,12 @@ def wrong_kind_of_result(claim: Claim, better: Parts) -> Contradiction | None:
 
 
 def about_something_else(claim: Claim, better: Parts) -> Contradiction | None:
-    named = frozenset(claim.parts)
+    """A word that the class has no use for is only the author's choice. One that it has is a promise."""
+    promised = [part for part in claim.unfounded if part in claim.method.around.things]
     instead = [it for it in better if it in claim.shown and is_telling(it) and it not in GIVING]
-    instead = [it for it in instead if not is_meant_among(it, named)]
-    if claim.unfounded and instead:
-        return Contradiction(
-            f"has nothing of `{spell(claim.unfounded)}` in its code, which is about `{spell(instead)}`"
-        )
+    instead = [it for it in instead if not is_meant_among(it, frozenset(claim.parts)) and it not in RESERVED]
+    if promised and instead:
+        return Contradiction(f"works with `{spell(instead)}`, and never with the class's `{spell(promised)}`")
     return None
 
 

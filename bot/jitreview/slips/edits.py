@@ -53,6 +53,14 @@ class Edit(NamedTuple):
         return self.replacements[0].text
 
 
+def edited(text: bytes, span: range, edit: Edit) -> bytes:
+    """The `span` of a file's text, with the edit made."""
+    result = bytearray(text[span.start : span.stop])
+    for place, new in reversed(edit.replacements):
+        result[place.start - span.start : place.stop - span.start] = new
+    return bytes(result)
+
+
 class Proposer:
     def __init__(self, file: JavaFile, scopes: Scopes, reading: Reading, compounds: list[Node]) -> None:
         self._file, self._scopes, self._reading, self._compounds = file, scopes, reading, compounds

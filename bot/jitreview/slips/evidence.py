@@ -11,8 +11,10 @@ from jitreview.inference.vocabulary import sub_words
 from jitreview.java import expressions
 from jitreview.java.expressions import ancestors, as_call, bare, span
 from jitreview.java.file import JavaFile
+from jitreview.java.members import Member
 from jitreview.java.scopes import Scopes, modifiers_of
-from jitreview.slips.edits import Edit, crossed_parameters
+from jitreview.java.words import without_layout
+from jitreview.slips.edits import Edit, crossed_parameters, edited
 from jitreview.wording import quote
 
 # How far, in words, the code that sets a pattern may be, and how long it may be.
@@ -211,9 +213,17 @@ def crossed_arguments(case: Case) -> str | None:
         if call and member and call.name == member.name.encode() and member.kind == "method":
             return None
         if call and all(case.edit.replacements[side].span.start in span(holder) for side in (0, 1)):
+            if member and _is_also_called_straight(case, holder, member):
+                return None
             names = crossed_parameters(case.file, case.scopes, call, *positions)
             return f"{quote(call.name)} takes {quote(names[0])} before {quote(names[1])}" if names else None
     return None
+
+
+def _is_also_called_straight(case: Case, call: Node, member: Member) -> bool:
+    """`fits(a, b) || fits(b, a)`"""
+    straight = without_layout(edited(case.file.code, span(call), case.edit))
+    return straight in without_layout(case.file.code[member.span.start : member.span.stop])
 
 
 _NAMES = ("variable", "member")

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import jitreview_models
 from jitreview.changed_file import ChangedFile
+from jitreview.slips.edits import edited
 from jitreview.slips.judge import Judge
-from jitreview.slips.suspects import Suspect, edited
+from jitreview.slips.suspects import Suspect
 
 if TYPE_CHECKING:
     from jitreview.inference.deep_model import DeepModel

@@ -11,7 +11,7 @@ from jitreview.java.members import text_of
 from jitreview.java.scopes import Scopes
 from jitreview.java.words import without_layout
 from jitreview.reading import Reading
-from jitreview.slips.edits import KINDS, Edit, Proposer
+from jitreview.slips.edits import KINDS, Edit, Proposer, edited
 from jitreview.slips.evidence import EVIDENCE, gather_evidence
 from jitreview.slips.hints import HINTS, gather_hints
 from jitreview.slips.oddities import ODDITIES, find_oddities
@@ -35,14 +35,6 @@ class Suspect(NamedTuple):
 
     def features(self) -> dict[str, float]:
         return self.hints | dict.fromkeys([*self.evidence, *([self.edit.kind] if self.edit else [])], 1.0)
-
-
-def edited(text: bytes, span: range, edit: Edit) -> bytes:
-    """The `span` of a file's text, with the edit made."""
-    result = bytearray(text[span.start : span.stop])
-    for place, new in reversed(edit.replacements):
-        result[place.start - span.start : place.stop - span.start] = new
-    return bytes(result)
 
 
 def find_suspects(file: ChangedFile, reading: Reading) -> Iterator[Suspect]:
