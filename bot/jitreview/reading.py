@@ -12,6 +12,7 @@ from jitreview.java.words import glue_tokens, is_text_literal
 
 # Something else must be this many nats likelier before a token is called surprising.
 LEAST_SURPRISE = 0.7
+_MATTERS_OF_FORM = (b"}", b"public", b"protected", b"private", b"static", b"final")
 
 
 class Surprise(NamedTuple):
@@ -72,7 +73,9 @@ class Reading:
 
 def _telling(*words: bytes) -> bool:
     """Nobody can foresee a text, and a name beyond ASCII would read differently in each encoding."""
-    return all(word.isascii() and word != b"}" and not is_text_literal(word) for word in words)
+    return all(
+        word.isascii() and word not in _MATTERS_OF_FORM and not is_text_literal(word) for word in words
+    )
 
 
 def glue_difference(file: JavaFile, position: int, other: bytes) -> tuple[range, bytes]:
