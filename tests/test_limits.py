@@ -31,8 +31,9 @@ def capped_review(repo):
         (java("Big", "f(" * 100_000 + ")" * 100_000 + ";"), "nested deeper than the limit"),
         (java("Big", *["count++;"] * MOST_ADDED_LINES), "added lines in one change"),
         (java("Big", "//" + "x" * 2**22), "larger than the limit"),
+        (java("Big", "count++;").replace("\n", "\r"), "lone CR"),
     ],
-    ids=["nesting", "change size", "file size"],
+    ids=["nesting", "change size", "file size", "line ends"],
 )
 def test_a_file_past_a_limit_is_named_and_hides_no_other(repo, text, reason):
     repo.stage({"Big.java": text, "Range.java": SLIP})

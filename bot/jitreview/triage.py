@@ -41,6 +41,8 @@ def _reason_to_skip(file: FileChange, marks: dict[str, bool], settings: Settings
         return f"excluded in {SETTINGS_FILE}"
     if b"\0" in content[:1000]:
         return "binary, or saved as UTF-16"
+    if b"\r" in content.strip() and b"\n" not in content.strip():
+        return "its lines end in a lone CR, so git sees only one"
     if any(map(is_nested_too_deeply, (file.old, file.new))):
         return f"brackets nested deeper than the limit of {DEEPEST_NESTING}"
     if matches(file.path, settings.include):

@@ -1,6 +1,5 @@
 """Writes a checkpoint of the line model as the files that jitreview ships, and reads them back."""
 
-import argparse
 import shutil
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from jitreview.inference.line_model import MODEL_FILE
 from jitreview.inference.vocabulary import LISTS_FILE, PIECES_FILE, SPELLING_LENGTH, WINDOW
 from jitreview_training.checkpoint import Checkpoint
 from jitreview_training.network import LineNetwork, Shape
-from jitreview_training.onnx_files import read_checkpoint, save_as_int8, trace
+from jitreview_training.onnx_files import export_arguments, read_checkpoint, save_as_int8, trace
 
 
 def export(checkpoint: Checkpoint, vocabulary: Path, folder: Path) -> None:
@@ -38,12 +37,7 @@ def import_weights(folder: Path) -> Checkpoint:
 
 
 def main(arguments: list[str] | None = None) -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cache", type=Path, help="the folder that `prepare` wrote")
-    parser.add_argument("checkpoint", type=Path)
-    parser.add_argument("folder", type=Path, help="where to put the model and its vocabulary")
-    options = parser.parse_args(arguments)
-    export(Checkpoint.load(options.checkpoint), options.cache, options.folder)
+    export(*export_arguments(__doc__, arguments))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
 """Writes a checkpoint of the name model as the files that jitreview ships, and reads them back."""
 
-import argparse
 import shutil
 from pathlib import Path
 
@@ -13,7 +12,7 @@ from jitreview.inference.name_vocabulary import FIRST_SLOT, LONGEST_NAME, PARTS_
 from jitreview_training.checkpoint import Checkpoint
 from jitreview_training.layers import Linear
 from jitreview_training.name_network import NameNetwork, NameShape
-from jitreview_training.onnx_files import read_checkpoint, save_as_int8, trace
+from jitreview_training.onnx_files import export_arguments, read_checkpoint, save_as_int8, trace
 
 
 class Reader(NameNetwork):
@@ -61,12 +60,7 @@ def import_weights(folder: Path) -> Checkpoint:
 
 
 def main(arguments: list[str] | None = None) -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cache", type=Path, help="the folder that `name_data` wrote")
-    parser.add_argument("checkpoint", type=Path)
-    parser.add_argument("folder", type=Path, help="where to put the model and its vocabulary")
-    options = parser.parse_args(arguments)
-    export(Checkpoint.load(options.checkpoint), options.cache, options.folder)
+    export(*export_arguments(__doc__, arguments))
 
 
 if __name__ == "__main__":

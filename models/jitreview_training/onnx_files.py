@@ -1,5 +1,6 @@
 """From torch to int8 ONNX, and back for a warm start."""
 
+import argparse
 import json
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -12,6 +13,15 @@ from onnx import numpy_helper
 
 from jitreview.inference.runtime import onnxruntime
 from jitreview_training.checkpoint import Checkpoint
+
+
+def export_arguments(description: str | None, arguments: list[str] | None) -> tuple[Checkpoint, Path, Path]:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("cache", type=Path, help="the folder with the prepared corpus")
+    parser.add_argument("checkpoint", type=Path)
+    parser.add_argument("folder", type=Path, help="where to put the model and its vocabulary")
+    options = parser.parse_args(arguments)
+    return Checkpoint.load(options.checkpoint), options.cache, options.folder
 
 
 def trace(

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from jitreview.changed_file import ChangedFile
 from jitreview.reading import Reading
 from jitreview.slips.evidence import EVIDENCE
 from jitreview.slips.judge import SLIPS_FILE, Judge, shipped_judge
@@ -44,23 +45,27 @@ def with_alarm_rate(judge: Judge, files: list[list[Suspect]], lines: int, rate: 
     return judge._replace(summary_score=summary, inline_score=summary + INLINE_LEAD)
 
 
+def tuned_on(files: list[ChangedFile], judge: Judge) -> Judge:
+    suspects = [list(find_suspects(file, Reading(file))) for file in files]
+    return with_alarm_rate(judge, suspects, sum(len(file.added_lines) for file in files), ALARMS_A_LINE)
+
+
 def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mined", type=Path, help="the folder that `mine` wrote")
     parser.add_argument("clones", type=Path, help="folder with a clone at <owner>/<name>")
+    parser.add_argument(
+        "--public", type=Path, help="JIT-Defects4J, whose valid split must keep the budget too"
+    )
     parser.add_argument("--commits", type=int, default=800, help="ordinary commits to read, of each split")
     parser.add_argument("--slips", type=int, default=4000, help="mined slips to read")
     parser.add_argument("--output", type=Path, default=SLIPS_FILE)
     options = parser.parse_args(arguments)
 
-    train, dev = (
-        list(
-            ordinary_files(
-                sample(read_rows(options.mined / "commits", split), options.commits), options.clones
-            )
-        )
-        for split in ("train", "dev")
-    )
+    def ordinary(labels: Path, split: str) -> list[ChangedFile]:
+        return list(ordinary_files(sample(read_rows(labels, split), options.commits), options.clones))
+
+    train = ordinary(options.mined / "commits", "train")
     wrong = [suspect for file in train for suspect in find_suspects(file, Reading(file))]
     mined = real_slips(sample(read_rows(options.mined / "slips", "train"), options.slips), options.clones)
     weights = np.array([FIRST_WEIGHTS.get(name, 0.0) for name in FEATURES] + [0.0])
@@ -68,8 +73,9 @@ def main(arguments: list[str] | None = None) -> None:
         weights = fit(right_suspects(slips), wrong, weights)
 
     judge = shipped_judge()._replace(weights=dict(zip(FEATURES, weights.round(2).tolist(), strict=False)))
-    suspects = [list(find_suspects(file, Reading(file))) for file in dev]
-    judge = with_alarm_rate(judge, suspects, sum(len(file.added_lines) for file in dev), ALARMS_A_LINE)
+    tuning = [ordinary(options.mined / "commits", "dev")]
+    tuning += [ordinary(options.public, "valid")] if options.public else []
+    judge = max((tuned_on(files, judge) for files in tuning), key=lambda tuned: tuned.summary_score)
     options.output.write_text(json.dumps(judge._asdict(), indent=2) + "\n", encoding="utf-8")
 
 
