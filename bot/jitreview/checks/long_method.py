@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from jitreview.smells.extraction import Extraction
 
 INLINE_LINES, INLINE_COMPLEXITY, INLINE_PLAIN_LINES = 55, 14, 70
+DISPATCH_CASES = 12
 LONG_METHOD = Smell(
     "long-method",
     is_of_classes=False,
@@ -39,11 +40,11 @@ def check(file: ChangedFile, reading: Reading) -> Iterator[Finding]:
 
 
 def _is_worth_a_comment(case: Case) -> bool:
-    """Authors let a method stand that is only somewhat long, or that they had long accepted."""
+    """Authors let a method stand that is only somewhat long, is one large switch, or was long before."""
     new, old = case.new.metrics, case.old and case.old.metrics
     was_accepted = old is not None and old["code_lines"] >= INLINE_LINES
     least_lines = INLINE_LINES if new["complexity"] >= INLINE_COMPLEXITY else INLINE_PLAIN_LINES
-    return new["code_lines"] >= least_lines and not was_accepted
+    return new["code_lines"] >= least_lines and not was_accepted and new["cases"] < DISPATCH_CASES
 
 
 def _advice(case: Case, extraction: "Extraction") -> str:

@@ -143,7 +143,9 @@ def wrong_kind_of_result(claim: Claim, better: Parts) -> Contradiction | None:
 
 def about_something_else(claim: Claim, better: Parts) -> Contradiction | None:
     """A word that the class has no use for is only the author's choice. One that it has is a promise."""
-    promised = [part for part in claim.unfounded if part in claim.method.around.things]
+    promised = [
+        part for part in claim.unfounded if part in claim.method.around.things and part not in RESERVED
+    ]
     instead = [it for it in better if it in claim.shown and is_telling(it) and it not in GIVING]
     instead = [it for it in instead if not is_meant_among(it, frozenset(claim.parts)) and it not in RESERVED]
     if promised and instead:

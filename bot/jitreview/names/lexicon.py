@@ -7,7 +7,7 @@ QUESTIONS = frozenset(("is", "has", "can", "should", "are", "was"))
 # Verbs that promise a result.
 GIVING = frozenset(("get", "find", "to", "as", "of", "from"))
 FILLERS = frozenset(
-    "a all an and any as at by do for from if impl in inner internal into of on or the then to "
+    "a all an and any as at by do for from if impl in inner internal into non of on or the then to "
     "try using when with".split()
 )
 

@@ -8,6 +8,8 @@ from jitreview.names.spelling import RESERVED, spell
 from jitreview.results import Suggestion
 
 MOST_SUGGESTIONS = 3
+# The model ends a name too early, so among its best a longer one gets a little back.
+NATS_A_PART = 0.4
 
 
 def impression_of(method: Method) -> Impression:
@@ -18,7 +20,10 @@ def impression_of(method: Method) -> Impression:
 def spelled(method: Method, proposals: list[Proposal]) -> list[Suggestion]:
     text = method.file.words.text
     near = [text[at] for at in method.file.words_in(method.member.span)[:400] if text[at] != method.name]
-    found = (Suggestion(spell(parts, near), math.exp(-nats)) for parts, nats in proposals)
+    weights = [math.exp(NATS_A_PART * len(parts) - nats) for parts, nats in proposals]
+    scale = sum(math.exp(-nats) for _, nats in proposals) / (sum(weights) or 1)
+    ranked = sorted(zip(weights, proposals, strict=True), reverse=True)
+    found = (Suggestion(spell(proposal.parts, near), weight * scale) for weight, proposal in ranked)
     return [suggestion for suggestion in found if suggestion.name not in RESERVED]
 
 

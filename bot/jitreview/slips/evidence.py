@@ -100,6 +100,9 @@ def accessor_of_other_field(case: Case) -> str | None:
     field = case.scopes.lookup(case.edit.text, case.edit.position)
     if not member or not body or not field or field.kind != "field" or case.mentions([body], field.name):
         return None
+    # `listenersView` and `cachedSize` are forms of the field, and no strangers to it.
+    if _parts(field.name) < _parts(case.actual):
+        return None
     subject = re.sub(r"^(?:get|set|is|with) ", "", sub_words(member.name.encode()))
     plain = rb"\{(?:return(?:this\.)?%b;|(?:this\.)?%b=\w+;(?:returnthis;)?)\}" % (
         (re.escape(case.actual),) * 2
@@ -121,8 +124,10 @@ def never_used(case: Case) -> str | None:
         return None
     if case.edit.nats < LEAST_NATS_FOR_UNUSED:
         return None
-    # An overriding method must take its parameters whether it needs them or not.
+    # An overriding method must take its parameters whether it needs them or not. So must, as a rule,
+    # that of an anonymous class, which lies in the member's body.
     overrides = any(bare(case.file, part) == b"@Override" for part in modifiers_of(member.node))
+    overrides |= variable.declared_at >= (member.node.child_by_field_name("body") or member.node).start_byte
     if (variable.kind == "parameter" and overrides) or re.match(rb"unused|ignore", variable.name):
         return None
     # Whatever has a value can be joined to a text, so an unused name says nothing about which should be.
