@@ -17,6 +17,7 @@ from jitreview.java.members import Member
 from jitreview.java.suppressions import Suppressions
 from jitreview.progress import with_progress
 from jitreview.ranking.order import UnrankedFile, prepare_lines, rank
+from jitreview.ranking.scale import on_one_scale
 from jitreview.reading import Reading
 from jitreview.results import Finding, Location, Review, Skipped, Touched
 from jitreview.rules import RANKING, RULES
@@ -128,7 +129,7 @@ def _without_repeats(findings: list[Finding]) -> list[Finding]:
 
 def _within_budget(findings: list[Finding], max_comments: int) -> list[Finding]:
     """Best first. Inline findings past the budget move to the summary, so none is lost."""
-    ranked = sorted(findings, key=_best_first)
+    ranked = sorted(map(on_one_scale, findings), key=_best_first)
     return ranked[:max_comments] + [
         finding._replace(placement="summary") for finding in ranked[max_comments:]
     ]
