@@ -94,7 +94,7 @@ def main() -> None:
     parser.add_argument("findings", type=Path, help="the file of JSON lines to write, for reading")
     parser.add_argument("--commits", type=int, default=1500, help="that change Java, of each project")
     parser.add_argument("--skip", type=int, default=200, help="the latest commits, left as the twins' future")
-    parser.add_argument("--rules", nargs="+", default=list(PROJECT_CHECKS), choices=PROJECT_CHECKS)
+    parser.add_argument("--rules", nargs="+", default=["missed-twin"], choices=PROJECT_CHECKS)
     options = parser.parse_args()
     counts: Counter[str] = Counter()
     with options.findings.open("w", encoding="ascii") as lines:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from jitreview.changed_file import ChangedFile
 from jitreview.clones.alignment import align
-from jitreview.clones.digests import digest, touches, vocabulary
-from jitreview.clones.edits import Edit, Names, Tokens, Twins, difference, edits_between, tokens
+from jitreview.clones.digests import digest, touches
+from jitreview.clones.edits import Edit, Names, Tokens, Twins, difference, edits_between
 from jitreview.clones.methods import Method, find_alike, method_of
 from jitreview.clones.sketch import Sketch
 from jitreview.fingerprint import fingerprint
@@ -21,7 +21,6 @@ FEWEST_STEPS = 5
 # The share of their words that two methods must have in steps with the same calls and types.
 # One name for both is a sign of a common origin, so namesakes need less.
 CLOSE, NAMESAKES_CLOSE = 0.8, 0.7
-INLINE_CLOSE = 0.85
 # A larger edit is a rewrite, and more copies than this are a convention of the project.
 MOST_EDITED_STEPS = 8
 MOST_TWINS = 3
@@ -51,7 +50,7 @@ def check(file: ChangedFile, project: Project) -> Iterator[Finding]:
         edits = [edit for edit in edits if not any(veto(old, new, edit, renames) for veto in _VETOES)]
         misses = list(_misses(old, new, edits, project)) if edits else []
         if 0 < len(misses) <= MOST_TWINS:
-            yield from _finding(file, new, edits, renames, misses)
+            yield from _finding(file, new, renames, misses)
 
 
 def _only_logs(old: Method, new: Method, edit: Edit, _: Names) -> bool:
@@ -128,16 +127,7 @@ def _looks_like_a_fix(changes: list[tuple[Tokens, Tokens]]) -> bool:
     return any(token in _DECIDING or token.isdigit() for runs in changes for run in runs for token in run)
 
 
-def _fits(twins: Twins, new: Method, edit: Edit, renames: Names) -> bool:
-    """Whether the twin's file knows each name of the old file that the edit brings in."""
-    own, theirs = digest(twins.old.file).member_names, vocabulary(twins.twin.file)
-    brought = {token for step in edit.added for token in tokens(new, step, renames)}
-    return all(twins.names.get(name, name) in theirs for name in brought & own)
-
-
-def _finding(
-    file: ChangedFile, new: Method, edits: list[Edit], renames: Names, misses: list[Miss]
-) -> Iterator[Finding]:
+def _finding(file: ChangedFile, new: Method, renames: Names, misses: list[Miss]) -> Iterator[Finding]:
     twins, closeness, places = max(misses, key=lambda miss: (len(miss.places), miss.closeness))
     old, twin = twins.old, twins.twin
     verdict = old.judge(twin)
@@ -145,12 +135,6 @@ def _finding(
         return
     fixes = [edit for edit in places if _looks_like_a_fix(list(difference(old, new, edit, renames)))]
     edit = (fixes or list(places))[0]
-    is_inline = (
-        bool(fixes)
-        and closeness >= INLINE_CLOSE
-        and len(places) == len(edits)
-        and all(_fits(twins, new, edit, renames) for edit in edits)
-    )
     steps = edit.added or [min(edit.added.start, len(new.steps) - 1)]
     place = new.location(new.span(steps[0], steps[-1]))
     line = min(touches(file).added_lines & {*range(place.line, place.end_line + 1)}, default=place.line)
@@ -160,8 +144,9 @@ def _finding(
         line,
         place.end_line,
         new.member.symbol,
-        verdict.probability * closeness * (0.9 if is_inline else 0.6),
-        "inline" if is_inline else "summary",
+        verdict.probability * closeness * (0.9 if fixes else 0.6),
+        # Replayed over history, too few twins needed the edit for any to deserve a comment.
+        "summary",
         _message(new, twin, edit, places[edit], len(places) - 1, len(misses) - 1),
         new.file.excerpt(line),
         fingerprint(RULE, file.path, new.member.symbol, new.parameters),

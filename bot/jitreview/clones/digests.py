@@ -51,11 +51,6 @@ def digest(file: JavaFile) -> Digest:
 
 
 @lru_cache(FILES_KEPT)
-def vocabulary(file: JavaFile) -> set[bytes]:
-    return set(file.words.text)
-
-
-@lru_cache(FILES_KEPT)
 def touches(file: ChangedFile) -> Touches:
     members = file.touched_members()
     return Touches(

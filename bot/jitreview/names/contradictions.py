@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from jitreview.names.claims import Claim
 from jitreview.names.contexts import Method
-from jitreview.names.lexicon import ANTONYMS, GIVING, QUESTIONS, is_meant_among, is_telling
+from jitreview.names.lexicon import ANTONYMS, GIVING, INVERTING, QUESTIONS, is_meant_among, is_telling
 from jitreview.names.spelling import RESERVED, Parts, parts_of, spell
 from jitreview.wording import quote
 
@@ -83,10 +83,16 @@ def does_the_opposite(claim: Claim, better: Parts) -> Contradiction | None:
     for part in (part for part in claim.parts if part not in claim.shown):
         for other in sorted(ANTONYMS.get(part, set()) & claim.shown & {*better} - {*claim.parts}):
             turned = tuple(other if it == part else it for it in claim.parts)
-            if _is_crossed_on_purpose(claim, part, turned):
+            if not _acts_on(claim, other) or _is_crossed_on_purpose(claim, part, turned):
                 continue
             return Contradiction(f"says `{part}`, but its code has only `{other}`", turned)
     return None
+
+
+def _acts_on(claim: Claim, part: str) -> bool:
+    """It calls something so named, or returns it. `unlock` may well write a `lockState`."""
+    names = re.findall(rb"(%b)\(" % _NAME, claim.body) or re.findall(rb"^return(%b);$" % _NAME, claim.body)
+    return any(part in parts_of(name) for name in names)
 
 
 def _is_crossed_on_purpose(claim: Claim, part: str, turned: Parts) -> bool:
@@ -94,6 +100,8 @@ def _is_crossed_on_purpose(claim: Claim, part: str, turned: Parts) -> bool:
     around, place = claim.method.around, claim.parts.index(part)
     mirror = around.by_name.get(spell(turned, [claim.method.name]).encode())
     follows_preposition = place > 0 and claim.parts[place - 1] in ("by", "from", "on", "for")
+    if INVERTING.search(" ".join(parts_of(claim.method.owner.encode()))):
+        return True
     return follows_preposition or bool(mirror and part in Claim(Method(around, mirror)).shown)
 
 
@@ -104,9 +112,12 @@ def left_over_from_copy(claim: Claim, better: Parts) -> Contradiction | None:
     method = claim.method
     for likeness, _, sibling in method.siblings()[:1]:
         source = Method(method.around, sibling)
+        # `getFieldGetter` beside `getField` adds a word, and with it another meaning.
+        if claim.name.startswith(sibling.name) and claim.name != sibling.name:
+            return None
         stale = {*claim.unfounded} & {*claim.subject} & {*parts_of(source.name)}
         for was, now in _replaced_parts(source, method) if stale and likeness >= LEAST_COPY_LIKENESS else ():
-            if was in stale and now not in claim.parts:
+            if was in stale and now not in "".join(claim.parts):
                 sentence = f"is like `{sibling.name}` with `{now}` in place of `{was}`, except in its name"
                 return Contradiction(sentence, tuple(now if it == was else it for it in claim.parts))
     return None

@@ -1,5 +1,6 @@
 """What the words of method names promise, and which mean the same or the opposite."""
 
+import re
 from collections.abc import Iterable
 from functools import lru_cache
 
@@ -10,6 +11,7 @@ FILLERS = frozenset(
     "a all an and any as at by do for from if impl in inner internal into non of on or the then to "
     "try using when with".split()
 )
+INVERTING = re.compile(r"\b(?:undo|rever|inver|swap|flip|transpos|rotat|mirror|opposite|negat)")
 
 _SAME = (
     "get find fetch load read lookup retrieve obtain resolve select query search compute calculate",

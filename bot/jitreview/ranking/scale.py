@@ -5,7 +5,7 @@ from jitreview.results import Finding
 # Rough, from readings of replayed history; docs/benchmarks.md has the counts.
 INLINE_WORTH = 0.85
 SUMMARY_WORTH = {
-    "missed-twin": 0.45,
+    "missed-twin": 0.25,
     "duplicate-code": 0.4,
     "long-method": 0.3,
     "god-class": 0.2,

@@ -67,10 +67,8 @@ def side_by_side(*sides: tuple[Location, bytes]) -> Iterator[tuple[Row | None, R
         ][:MOST_LINES_SIDE_BY_SIDE]
         for at, source in sides
     )
-    matcher = SequenceMatcher(
-        None, *([row.text.strip() for row in rows] for rows in (left, right)), autojunk=False
-    )
-    for tag, a, b, c, d in matcher.get_opcodes():
+    one, other = ([row.text.strip() for row in rows] for rows in (left, right))
+    for tag, a, b, c, d in SequenceMatcher(None, one, other, autojunk=False).get_opcodes():
         kind = "same" if tag == "equal" else "added"
         yield from zip_longest(
             *([row._replace(kind=kind) for row in rows] for rows in (left[a:b], right[c:d]))

@@ -1,6 +1,5 @@
 """The small edits of added lines that the line model finds plausible and the program allows."""
 
-import re
 from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
@@ -14,6 +13,7 @@ from jitreview.java.file import JavaFile
 from jitreview.java.members import Member, parameter_types
 from jitreview.java.scopes import Scopes, Variable, modifiers_of
 from jitreview.java.words import glue_tokens
+from jitreview.names.lexicon import INVERTING
 from jitreview.reading import Reading
 
 KINDS = ("variable", "member", "operator", "negation", "boolean", "swap")
@@ -22,7 +22,6 @@ LEAST_NATS = -2.0
 # A swap needs a pass of the model to itself, so only the likeliest few in a file get one.
 LEAST_SWAP_SURPRISAL = 4.0
 LINES_A_SWAP = 150
-_INVERTING = re.compile(r"\b(?:undo|rever|inver|swap|flip|transpos|rotat|mirror|opposite|negat)")
 
 OPERATOR_FAMILIES = [
     set(family.split()) for family in (b"< <= > >=", b"== !=", b"&& ||", b"+ -", b"* /", b"+= -=", b"++ --")
@@ -196,7 +195,7 @@ class Proposer:
         file, start = self._file, self._file.words.starts[position]
         member, line = file.member_at(start), file.words_in(file.span_of(file.line_of(start)))
         names = [member.name.encode() if member else b"", *(file.words.text[at] for at in line[:40])]
-        return any(_INVERTING.search(sub_words(name)) for name in names)
+        return any(INVERTING.search(sub_words(name)) for name in names)
 
     def _expects_other(self, first: int, second: int) -> bool:
         text, opinions = self._file.words.text, self._reading.opinions
