@@ -3,6 +3,7 @@
 import io
 import json
 import random
+import re
 
 import numpy as np
 import pytest
@@ -39,6 +40,21 @@ def test_it_learns_a_projects_habits_and_leaves_git_alone(repo):
     assert repo.git("status", "--short", "--untracked-files=all") == f"?? {LEARNED_FILE}"
     adapted = repo.review("check", "HEAD")
     assert adapted["skipped"] == [] and adapted["lines"] != shipped["lines"]
+
+
+def test_it_learns_which_lines_go_wrong_in_this_project(repo):
+    """Here it is always the logging that needs a fix, which the shipped ranker does not expect."""
+    for number in range(40):
+        work = [
+            f"if (count > {number} && isOpen(count)) total = scale(total, count - 1);",
+            "total += fee(count);",
+        ]
+        for call, message in (("info", "Add"), ("warn", "Fix a bug in the report")):
+            repo.commit({f"C{number}.java": java(f"C{number}", *work, f"log.{call}(count);")}, message)
+    assert re.search(
+        r"ranker: MRR .* on 16 later commits; kept", repo.jitreview("learn", "--steps", "1").stdout
+    )
+    assert Learned.from_bytes((repo.path / LEARNED_FILE).read_bytes()).corrections["logs"] > 0
 
 
 def test_with_too_little_history_nothing_is_written(repo):

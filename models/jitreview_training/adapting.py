@@ -1,5 +1,7 @@
 """Adapts the line model and the ranker to a project's past, and keeps what does better on later commits."""
 
+import logging
+import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -24,6 +26,7 @@ from jitreview.ranking.order import compressed, ranker_log_odds, score_lines
 from jitreview.reading import Reading
 from jitreview.settings import Settings
 from jitreview.triage import triage
+from jitreview_training.checkpoint import Checkpoint
 from jitreview_training.commit_data import Commits, commit_features, measure_order
 from jitreview_training.export import export, import_weights
 from jitreview_training.fitting import Schedule, fit, join_workers
@@ -90,7 +93,7 @@ class Adaptation:
         state = import_weights(SHIPPED)
         lesson = line_lesson(LineNetwork.of(state).to(join_workers()), scratch, eager=True)
         fit(lesson, state, Schedule(steps, max(1, steps // 2), RATE), scratch / "state.pt")
-        export(state, SHIPPED, scratch)
+        _export_quietly(state, scratch)
         shipped, tuned = (_arrays(folder / MODEL_FILE) for folder in (SHIPPED, scratch))
         weights = {
             name: array
@@ -130,6 +133,13 @@ class Adaptation:
 
     def _report(self, part: str, figures: str, is_kept: bool) -> None:
         self._say(f"{part}: {figures}; {'kept' if is_kept else 'no better, so not kept'}")
+
+
+def _export_quietly(state: Checkpoint, folder: Path) -> None:
+    """The exporter's advice is for those who make models."""
+    logging.disable(logging.WARNING)
+    with warnings.catch_warnings(action="ignore"):
+        export(state, SHIPPED, folder)
 
 
 def _arrays(path: Path) -> dict[str, np.ndarray]:

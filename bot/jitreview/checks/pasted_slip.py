@@ -144,7 +144,20 @@ def _relates_the_two(method: Method, leftover: Leftover, scopes: Scopes) -> bool
     return bool(declared and words.starts[step.words[0]] <= declared.declared_at < words.starts[at])
 
 
-_VETOES = (_is_weak, _is_rows, _is_another_kind_of_name, _would_not_compile, _relates_the_two)
+def _is_its_only_use(method: Method, leftover: Leftover, scopes: Scopes) -> bool:
+    """The fix would leave a parameter unused, so the author put it here on purpose."""
+    variable = scopes.lookup(method.file.words.text[leftover.position], leftover.position)
+    return variable is not None and variable.kind == "parameter" and len(scopes.uses(variable)) == 1
+
+
+_VETOES = (
+    _is_its_only_use,
+    _is_weak,
+    _is_rows,
+    _is_another_kind_of_name,
+    _would_not_compile,
+    _relates_the_two,
+)
 
 
 def _finding(method: Method, leftover: Leftover, scopes: Scopes) -> Finding:

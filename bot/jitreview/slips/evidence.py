@@ -66,6 +66,9 @@ def other_checked_for_null(case: Case) -> str | None:
         variables = [case.scopes.lookup(name, case.edit.position) for name in (checked, used)]
         if case.edit.kind == "variable" and len({variable and variable.type for variable in variables}) > 1:
             continue
+        # A local that is only ever compared with null is the outcome of a call, and guards nothing.
+        if variables[0] and variables[0].kind == "local" and len(case.scopes.uses(variables[0])) == 1:
+            continue
         # Two calls say less than two variables: one often tells whether the other has a value.
         if case.edit.kind == "member" and not _parts(checked) & _parts(used) - {"get"}:
             continue
