@@ -69,6 +69,8 @@ def other_checked_for_null(case: Case) -> str | None:
         # A local that is only ever compared with null is the outcome of a call, and guards nothing.
         if variables[0] and variables[0].kind == "local" and len(case.scopes.uses(variables[0])) == 1:
             continue
+        if expressions.operator(check.comparison) == "==" and _is_dereferenced_later(case, check, checked):
+            continue
         # Two calls say less than two variables: one often tells whether the other has a value.
         if case.edit.kind == "member" and not _parts(checked) & _parts(used) - {"get"}:
             continue
@@ -83,6 +85,14 @@ def other_checked_for_null(case: Case) -> str | None:
 def _is_dereferenced(case: Case, nodes: Iterable[Node], word: bytes) -> bool:
     text, glue, *_ = case.file.words
     return any(text[at] == word and glue[at].startswith((b".", b"().")) for at in case.words_of(nodes))
+
+
+def _is_dereferenced_later(case: Case, check: expressions.NullCheck, word: bytes) -> bool:
+    """`if (a == null || b.isEmpty()) return; a.close();` guards what follows."""
+    file, start = case.file, check.comparison.end_byte
+    member = file.member_at(start)
+    following = file.words_in(range(start, member.span.stop)) if member else ()
+    return any(file.words.text[at] == word and file.words.glue[at].startswith(b".") for at in following)
 
 
 def loop_ignores_counter(case: Case) -> str | None:
