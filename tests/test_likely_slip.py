@@ -10,10 +10,12 @@ import pytest
 from jitreview.changed_file import ChangedFile
 from jitreview.changes.change import FileChange
 from jitreview.changes.diff import Hunk
+from jitreview.changes.git import Repository
 from jitreview.checks.likely_slip import check
 from jitreview.errors import Failure
-from jitreview.fixing import Rewrite, write_all
+from jitreview.fixing import Draft, Rewrite, write_all
 from jitreview.reading import Reading
+from jitreview.results import Fix
 from jitreview.rules import RULES
 from repositories import ROOT
 
@@ -110,6 +112,17 @@ def test_fixes_are_written_to_all_files_or_to_none(tmp_path):
     with pytest.raises(Failure, match="nothing was changed"):
         write_all([Rewrite(file, b"old", b"new"), Rewrite(tmp_path / "gone/B.java", b"old", b"new")])
     assert (list(tmp_path.iterdir()), file.read_bytes()) == ([file], b"old")
+
+
+def test_a_file_that_changes_under_a_fix_is_left_as_it_is(repo):
+    repo.write({"A.java": "old"})
+    with Repository(repo.path) as repository:
+        draft = Draft(repository)
+    assert not draft.apply("A.java", Fix(1, 1, b"other", b"new"))
+    assert draft.apply("A.java", Fix(1, 1, b"old", b"new"))
+    repo.write({"A.java": "edited meanwhile"})
+    with pytest.raises(Failure, match="changed during the review"):
+        draft.rewrites()
 
 
 @pytest.mark.parametrize("rule", RULES)

@@ -28,6 +28,7 @@ class ChangedFile:
         self.old, self.new = JavaFile(change.old), JavaFile(change.new)
         self._added = [line for hunk in self.hunks for line in hunk.added]
         self._removed = [line for hunk in self.hunks for line in hunk.removed]
+        self._touched: list[MemberChange] | None = None
         self._broken = [self.new.lines_of(span) for span in self.new.broken]
         unread = {line for lines in self._broken for line in lines}
         # The added lines of code, without those that a syntax error cost.
@@ -52,6 +53,12 @@ class ChangedFile:
         )
 
     def touched_members(self) -> list[MemberChange]:
+        """Most rules ask, and the members are paired only once."""
+        if self._touched is None:
+            self._touched = self._find_touched()
+        return self._touched
+
+    def _find_touched(self) -> list[MemberChange]:
         def is_touched(file: JavaFile, member: Member | None, lines: list[int]) -> bool:
             return member is not None and _meets(lines, file.lines_of(member.span))
 

@@ -6,6 +6,7 @@ Fingerprints are stored in comments on pull requests, so this format must stay a
 from hashlib import sha256
 
 from jitreview.java.file import JavaFile
+from jitreview.java.members import Member, parameter_types
 
 _NOT_COUNTED = bytes(range(33)) + bytes(range(127, 256))
 
@@ -16,6 +17,10 @@ def fingerprint(rule: str, path: str, symbol: str, code: bytes, occurrence: int 
     parts = [rule.encode(), path.encode(errors="replace"), str(occurrence).encode()]
     parts += [text.translate(None, _NOT_COUNTED) for text in (symbol.encode(), code)]
     return sha256(b"\0".join(parts)).hexdigest()[:20]
+
+
+def member_fingerprint(rule: str, path: str, file: JavaFile, member: Member) -> str:
+    return fingerprint(rule, path, member.symbol, b",".join(parameter_types(member, file.code)))
 
 
 def line_fingerprint(rule: str, path: str, file: JavaFile, line: int) -> str:

@@ -20,8 +20,8 @@ def triage(change: Change, settings: Settings) -> tuple[list[FileChange], list[S
         else:
             reviewed.append(file)
     if not change.is_scan:
-        by_size = sorted(reviewed, key=_added_lines)
-        totals = accumulate(map(_added_lines, by_size))
+        by_size = sorted(reviewed, key=FileChange.lines_added)
+        totals = accumulate(map(FileChange.lines_added, by_size))
         past = {file.path for file, total in zip(by_size, totals, strict=True) if total > MOST_ADDED_LINES}
         skipped += [
             Skipped(path, f"past the limit of {MOST_ADDED_LINES:,} added lines in one change")
@@ -29,10 +29,6 @@ def triage(change: Change, settings: Settings) -> tuple[list[FileChange], list[S
         ]
         reviewed = [file for file in reviewed if file.path not in past]
     return reviewed, skipped
-
-
-def _added_lines(file: FileChange) -> int:
-    return sum(len(hunk.added) for hunk in file.hunks)
 
 
 def _reason_to_skip(file: FileChange, marks: dict[str, bool], settings: Settings) -> str | None:

@@ -73,7 +73,7 @@ class Adaptation:
         for row in reversed(rows):
             change = of_commit(self._repository, read_commit(self._repository, row["commit"]))
             files = [file for file in triage(change, self._settings)[0] if not is_test(file.path)]
-            if 0 < sum(len(hunk.added) for file in files for hunk in file.hunks) <= MOST_ADDED_LINES:
+            if 0 < sum(file.lines_added() for file in files) <= MOST_ADDED_LINES:
                 found.append((row, files))
             if len(found) == most:
                 break

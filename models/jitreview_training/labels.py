@@ -55,5 +55,5 @@ def changed_files(
             print(f"{row['repo']}: {failure}; left out", file=sys.stderr)
             continue
         changes = [change for change in changes if tests or not is_test(change.path)]
-        if sum(len(hunk.added) for change in changes for hunk in change.hunks) <= most_lines:
+        if sum(change.lines_added() for change in changes) <= most_lines:
             yield row, changes

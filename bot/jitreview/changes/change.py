@@ -26,6 +26,9 @@ class FileChange(NamedTuple):
     new: bytes
     hunks: list[Hunk]
 
+    def lines_added(self) -> int:
+        return sum(len(hunk.added) for hunk in self.hunks)
+
 
 class Change(NamedTuple):
     base: str | None

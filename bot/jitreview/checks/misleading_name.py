@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from itertools import islice
 
 from jitreview.changed_file import ChangedFile
-from jitreview.fingerprint import fingerprint
+from jitreview.fingerprint import member_fingerprint
 from jitreview.index.project import Project
-from jitreview.java.declarations import INHERITED_BY_ALL, modifiers, name_span, supertypes
-from jitreview.java.members import parameter_types
+from jitreview.java.declarations import INHERITED_BY_ALL, modifiers, name_span
 from jitreview.names.claims import Claim
 from jitreview.names.contexts import Method, Surroundings, is_nameable
 from jitreview.names.objections import Objection, objection_to
@@ -49,7 +48,7 @@ def _finding(file: ChangedFile, method: Method, line: int, objection: Objection,
             f" Rename it `{better}`? `jitreview fix --rename {member.symbol} {better}` does so everywhere."
         )
         uses = list(islice(_uses(method, file.path, project), MOST_USES_SHOWN))
-    # At its threshold a plain contradiction is worth acting on four times in five, a weak one far less often.
+    # This only orders the findings of a tier; `ranking.scale` says what each tier is worth.
     log_odds = min(objection.margin, 2.0) / 2 + (1.4 if objection.is_plain else -1.4)
     return Finding(
         RULE,
@@ -61,7 +60,7 @@ def _finding(file: ChangedFile, method: Method, line: int, objection: Objection,
         "inline" if objection.is_plain else "summary",
         message,
         new.excerpt(line, name if line == new.line_of(name.start) else None),
-        fingerprint(RULE, file.path, member.symbol, b",".join(parameter_types(member, new.code))),
+        member_fingerprint(RULE, file.path, new, member),
         fix,
         tuple(uses),
         better,
@@ -71,8 +70,7 @@ def _finding(file: ChangedFile, method: Method, line: int, objection: Objection,
 def _safe_fix(method: Method, better: str) -> Fix | None:
     """Only for a private method that nothing mentions, in a class where the new name can meet no other."""
     file, name = method.file, name_span(method.member)
-    holder = method.around.classes.get(method.owner)
-    inherits = not holder or any(supertypes(file, holder, clause) for clause in ("extends", "implements"))
+    inherits = method.owner not in method.around.classes or method.inherited
     is_alone = file.source.count(method.name) == 1 and better.encode() not in file.words.text
     if (
         inherits

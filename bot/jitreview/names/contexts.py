@@ -106,6 +106,15 @@ class Method:
     def overrides(self) -> bool:
         return b"@Override" in modifiers(self.file, self.member)
 
+    @property
+    def inherited(self) -> list[bytes]:
+        """The simple names that its class extends, then those that it implements."""
+        holder = self.around.classes.get(self.owner)
+        clauses = ("extends", "implements")
+        return (
+            [name for clause in clauses for name in supertypes(self.file, holder, clause)] if holder else []
+        )
+
     def places(self, field: str) -> range:
         node = self.member.node.child_by_field_name(field)
         return self.file.words_in(range(*node.byte_range)) if node else range(0)
@@ -183,7 +192,7 @@ def enclosing(method: Method) -> Iterator[Item]:
     around, file = method.around, method.file
     if holder := around.classes.get(method.owner):
         yield Item(Role.CLASS, detail_of(holder.node.type.encode()), parts_of(around.word_of(holder)))
-        for name in [*supertypes(file, holder, "extends"), *supertypes(file, holder, "implements")][:2]:
+        for name in method.inherited[:2]:
             yield Item(Role.SUPERTYPE, 0, parts_of(name))
     if outer := around.classes.get(owner_of(method.owner)):
         yield Item(Role.CLASS, 0, parts_of(around.word_of(outer)))

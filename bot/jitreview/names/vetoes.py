@@ -4,7 +4,7 @@ import re
 from itertools import islice
 
 from jitreview.index.project import Project
-from jitreview.java.declarations import modifiers, supertypes
+from jitreview.java.declarations import modifiers
 from jitreview.java.javadoc import first_sentence
 from jitreview.names.claims import Claim
 from jitreview.names.lexicon import is_among
@@ -53,16 +53,7 @@ def is_explained_by_javadoc(claim: Claim) -> bool:
 def is_habit(claim: Claim, path: str, project: Project) -> bool:
     """A supertype has the name, or other classes give it to much the same code."""
     method = claim.method
-    holder = method.around.classes.get(method.owner)
-    above = (
-        {
-            name.decode(errors="replace")
-            for clause in ("extends", "implements")
-            for name in supertypes(method.file, holder, clause)
-        }
-        if holder
-        else set()
-    )
+    above = {name.decode(errors="replace") for name in method.inherited}
     mine = {part for at in method.places("body") for part in parts_of(method.file.words.text[at])} - {
         "return",
         "this",

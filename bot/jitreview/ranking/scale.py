@@ -2,7 +2,7 @@
 
 from jitreview.results import Finding
 
-# Rough, from readings of replayed history; docs/benchmarks.md has the counts.
+# Estimates, not fitted. docs/benchmarks.md has the few readings behind some of them.
 INLINE_WORTH = 0.85
 SUMMARY_WORTH = {
     "missed-twin": 0.25,

@@ -1,13 +1,11 @@
 """Sets the methods and classes that a change touches against what they were before."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
-from jitreview.changed_file import ChangedFile, MemberChange
-from jitreview.fingerprint import fingerprint
+from jitreview.changed_file import ChangedFile
+from jitreview.fingerprint import member_fingerprint
 from jitreview.java.declarations import has_body, name_span, size_of
-from jitreview.java.members import parameter_types
 from jitreview.paths import is_test
 from jitreview.results import Finding, Location
 from jitreview.smells.classifier import shipped_classifier
@@ -82,9 +80,7 @@ class Case(NamedTuple):
             "inline" if is_inline else "summary",
             message,
             new.excerpt(line, name if line == new.line_of(name.start) else None),
-            fingerprint(
-                self.rule, self.file.path, member.symbol, b",".join(parameter_types(member, new.code))
-            ),
+            member_fingerprint(self.rule, self.file.path, new, member),
             related=tuple(related),
         )
 
@@ -104,7 +100,7 @@ def introduced(smell: Smell, file: ChangedFile) -> Iterator[Case]:
     def is_worse(old: Version | None, new: Version) -> bool:
         return not old or smell.worsens(old, new) or (smell.creates(old, new) and not smells(old))
 
-    for old_member, member in _touched(file):
+    for old_member, member in file.touched_members():
         if not member or not (member.kind == "class" if smell.is_of_classes else has_body(member)):
             continue
         old, new = old_member and Version(file.old, old_member), Version(file.new, member)
@@ -116,13 +112,7 @@ def introduced(smell: Smell, file: ChangedFile) -> Iterator[Case]:
         if (not old or smell.creates(old, new)) and smells(new) and is_worse(old, new):
             from jitreview.smells.origins import origin_of
 
-            vanished = (Version(file.old, was) for was, now in _touched(file) if was and not now)
+            vanished = (Version(file.old, was) for was, now in file.touched_members() if was and not now)
             old = origin_of(new, vanished, file.all_changes) or old
             if is_worse(old, new):
                 yield Case(smell.rule, file, old, new, probability(new))
-
-
-# The four rules ask about the same few files in turn.
-@lru_cache(maxsize=8)
-def _touched(file: ChangedFile) -> list[MemberChange]:
-    return file.touched_members()
