@@ -20,6 +20,7 @@ from jitreview.java.file import JavaFile
 from jitreview.results import Finding, Location
 from jitreview.settings import Settings
 from jitreview.triage import triage
+from jitreview_training.arguments import add_clones, add_corpus
 from jitreview_training.corpus import cloned_projects
 
 # Larger commits are imports and sweeping rewrites, and would take most of the time.
@@ -89,8 +90,8 @@ def fate_of_twin(repository: Repository, project: Project, finding: Finding, tip
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path, help="a table of repo, commit and split")
-    parser.add_argument("clones", type=Path, help="holds a clone of each project at <owner>/<name>")
+    add_corpus(parser)
+    add_clones(parser)
     parser.add_argument("findings", type=Path, help="the file of JSON lines to write, for reading")
     parser.add_argument("--commits", type=int, default=1500, help="that change Java, of each project")
     parser.add_argument("--skip", type=int, default=200, help="the latest commits, left as the twins' future")

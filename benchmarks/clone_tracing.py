@@ -20,6 +20,7 @@ from jitreview.java.members import text_of
 from jitreview.paths import is_test, origin
 from jitreview.settings import Settings
 from jitreview_training import clone_edits as edits
+from jitreview_training.arguments import add_clones, add_corpus
 from jitreview_training.corpus import cloned_projects
 
 FEWEST_STATEMENTS = 10
@@ -59,8 +60,8 @@ def outcomes(repository: Repository, most: int, random: Random) -> Iterator[tupl
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path, help="a table of repo, commit and split")
-    parser.add_argument("clones", type=Path, help="holds a clone of each project at <owner>/<name>")
+    add_corpus(parser)
+    add_clones(parser)
     parser.add_argument("--methods", type=int, default=50, help="of each project")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()

@@ -20,6 +20,7 @@ from jitreview.clones.views import VIEWS, Views, views_of
 from jitreview.java.file import JavaFile
 from jitreview.java.members import text_of
 from jitreview.java.words import glue_tokens
+from jitreview_training.arguments import add_clones
 from jitreview_training.clone_edits import reformatted
 
 BCB_REPOSITORY = "lifelongcoding/code-clone-detection"
@@ -163,7 +164,7 @@ def report(pairs: list[Pair], answers: dict[str, list[bool]]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("clones", type=Path, help="holds a clone of each project at <owner>/<name>")
+    add_clones(parser)
     parser.add_argument("bcb", type=Path, help="the table of BigCloneBench pairs")
     parser.add_argument("--sesame", type=Path, nargs=2, metavar=("TABLE", "SRC_ZIP"), help="and JDK 11.0.1's")
     parser.add_argument("--model", type=Path, default=CLONES_FILE)

@@ -10,6 +10,7 @@ from jitreview.names.contexts import Method
 from jitreview.names.objections import objection_to
 from jitreview.names.spelling import Parts, parts_of
 from jitreview.names.suggesting import suggest
+from jitreview_training.arguments import add_clones, add_corpus
 from jitreview_training.consistency import sample_files
 from jitreview_training.corpus import cloned_projects
 from jitreview_training.labels import read_rows, sample
@@ -53,9 +54,9 @@ def report_flagged(title: str, methods: Sequence[Method]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path, help="table with the columns repo, commit and split")
+    add_corpus(parser)
     parser.add_argument("renames", type=Path, help="real renames, as JSON lines")
-    parser.add_argument("clones", type=Path, help="folder with a clone at <owner>/<name>")
+    add_clones(parser)
     parser.add_argument("--tuning", action="store_true", help="the dev projects to tune on, not to report")
     parser.add_argument("--files", type=int, default=600, help="to read of each project")
     parser.add_argument("--named", type=int, default=4000, help="methods to suggest names for")

@@ -10,6 +10,7 @@ from typing import Any
 
 from jitreview.changes.git import Repository
 from jitreview.rules import RULES
+from jitreview_training.arguments import add_clones, add_corpus
 from jitreview_training.corpus import cloned_projects
 
 LINES_AROUND, MOST_LINES = 4, 40
@@ -33,8 +34,8 @@ def code_at(repository: Repository, commit: str, place: Any) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path, help="table with the columns repo, commit and split")
-    parser.add_argument("clones", type=Path, help="folder with a clone at <owner>/<name>")
+    add_corpus(parser)
+    add_clones(parser)
     parser.add_argument("findings", type=Path, help="the file of JSON lines to write")
     parser.add_argument("--commits", type=int, default=125, help="that change Java, of each dev project")
     parser.add_argument("--skip", type=int, default=0, help="later ones to pass over, for a fresh sample")

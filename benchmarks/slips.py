@@ -11,6 +11,7 @@ from jitreview.inference.deep_model import DeepModel
 from jitreview.inference.models import Models
 from jitreview.java.words import only_code, without_layout
 from jitreview.reading import Reading
+from jitreview_training.arguments import add_clones
 from jitreview_training.labels import read_rows
 from jitreview_training.planting import planted_slips
 from jitreview_training.slip_data import Slip, ordinary_files, real_slips
@@ -39,7 +40,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("bugs", type=Path, help="one-line bugs, as JSON lines")
     parser.add_argument("commits", type=Path, help="JIT-Defects4J, as JSON lines")
-    parser.add_argument("clones", type=Path, help="folder with a clone at <owner>/<name>")
+    add_clones(parser)
     parser.add_argument("--every", type=int, default=4, help="read one test commit in so many")
     parser.add_argument("--planted", type=int, default=300, help="the most slips to plant")
     parser.add_argument("--deep-model", help="a hub name or a folder")

@@ -12,6 +12,7 @@ import numpy as np
 from scipy.special import expit
 
 from jitreview.smells.classifier import shipped_classifier
+from jitreview_training.arguments import add_clones
 from jitreview_training.smell_data import Sample, read_samples
 from jitreview_training.smell_heuristics import Array, f1, heuristics, votes
 from jitreview_training.smells import (
@@ -162,7 +163,7 @@ def report(samples: dict[str, list[Sample]], vectors: dict[str, Array], by_pmd: 
 def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("labels", type=Path, help="MLCQ as a CSV file")
-    parser.add_argument("clones", type=Path, help="a folder of clones, as OWNER/NAME")
+    add_clones(parser)
     parser.add_argument("--pmd", type=Path, help="the command of PMD 7, to compare with it")
     parser.add_argument("--embeddings", action="store_true", help="compare with the line model's states too")
     options = parser.parse_args(arguments)

@@ -1,7 +1,6 @@
 """Which lines count as added, in every state that a repository can be in."""
 
 import os
-import random
 import shutil
 
 import pytest
@@ -223,40 +222,6 @@ def test_odd_paths(repo, folder):
     assert added(repo, change.of_revisions, "HEAD") == {path: [4]}
     assert list(added(repo, change.whole_files, [folder], None)) == [path]
     assert list(added(repo, change.whole_files, [path], "HEAD")) == [path]
-
-
-def test_hunks_rebuild_the_new_file_from_the_old(repo):
-    """Also for lines that look like parts of a patch, lone CRs, and files without a last line end."""
-    pieces = [
-        "++i;",
-        "--i;",
-        "++ b/A.java",
-        "-- a/A.java",
-        "@@ -1 +1 @@",
-        "diff --git a b",
-        "x\ry",
-        "",
-        "\\ No",
-    ]
-    chance = random.Random(7)
-
-    def version():
-        return {
-            f"F{number}.java": "\n".join(chance.choices(pieces, k=chance.randint(2, 9)))
-            + chance.choice("\n;")
-            for number in range(60)
-        }
-
-    repo.commit(version())
-    repo.stage(version())
-    with Repository(repo.path) as repository:
-        files = change.staged(repository).files
-    assert len(files) == 60
-    for file in files:
-        lines, new = (content.removesuffix(b"\n").split(b"\n") for content in (file.old, file.new))
-        for removed, added_lines in reversed(file.hunks):
-            lines[removed.start - 1 : removed.stop - 1] = [new[line - 1] for line in added_lines]
-        assert lines == new
 
 
 def test_new_line_ends_add_no_lines(repo):

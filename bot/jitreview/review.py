@@ -1,7 +1,6 @@
 """Runs the checks over a change, suppresses, ranks, and applies the comment budget."""
 
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 from jitreview.changed_file import ChangedFile
@@ -23,9 +22,8 @@ from jitreview.results import Finding, Location, Review, Skipped, Touched
 from jitreview.rules import RANKING, RULES
 from jitreview.settings import Settings
 from jitreview.triage import triage
+from jitreview.workers import in_threads
 
-# While one file waits for the model, the next is parsed.
-FILES_AT_ONCE = 3
 # In one method, the second rule names the cause of the first: a slip turns the body against its name,
 # and a pasted block makes it long.
 _EXPLAINED_BY = {"misleading-name": "likely-slip", "long-method": "duplicate-code"}
@@ -50,12 +48,8 @@ def review(
     files, skipped = triage(change, settings)
     project = Project(repository, change, files, settings, hurried=hurried)
     models, missing = open_models(settings.learned, settings.deep, settings.may_download)
-    pool = ThreadPoolExecutor(FILES_AT_ONCE)
-    try:
-        results = pool.map(lambda file: _review_file(file, project, settings, models), files)
-        parts = list(with_progress(results, len(files), "file") if progress else results)
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+    results = in_threads(lambda file: _review_file(file, project, settings, models), files)
+    parts = list(with_progress(results, len(files), "file") if progress else results)
     unranked = [part.lines for part in parts if part.lines]
     lines, risk = rank(unranked, models.corrections) if unranked else ([], None)
     findings = _without_repeats([finding for part in parts for finding in part.findings])

@@ -31,11 +31,15 @@ def triage(change: Change, settings: Settings) -> tuple[list[FileChange], list[S
     return reviewed, skipped
 
 
+def is_binary(content: bytes) -> bool:
+    return b"\0" in content[:1000]
+
+
 def _reason_to_skip(file: FileChange, marks: dict[str, bool], settings: Settings) -> str | None:
     content = file.new or file.old
     if matches(file.path, settings.exclude):
         return f"excluded in {SETTINGS_FILE}"
-    if b"\0" in content[:1000]:
+    if is_binary(content):
         return "binary, or saved as UTF-16"
     if b"\r" in content.strip() and b"\n" not in content.strip():
         return "its lines end in a lone CR, so git sees only one"

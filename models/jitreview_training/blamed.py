@@ -12,6 +12,7 @@ from jitreview.changes.change import FileChange
 from jitreview.inference.vocabulary import WINDOW, Vocabulary
 from jitreview.java.words import Words, only_code, split_words
 from jitreview.ranking.features import Table
+from jitreview_training.arguments import add_clones
 from jitreview_training.labels import Row, changed_files, read_rows, sample, teaches_the_transformer
 from jitreview_training.prepare import Stream
 
@@ -53,7 +54,7 @@ def windows(row: Row, changes: list[FileChange]) -> Iterator[tuple[Words, Table]
 def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("commits", type=Path, help="the folder of commits that `mine` wrote")
-    parser.add_argument("clones", type=Path, help="folder with a clone at <owner>/<name>")
+    add_clones(parser)
     parser.add_argument("cache", type=Path, help="the folder that `prepare` wrote")
     parser.add_argument("--most-commits", type=int, default=25_000)
     options = parser.parse_args(arguments)

@@ -16,6 +16,7 @@ from jitreview.java.generated import is_generated
 from jitreview.java.members import text_of
 from jitreview.paths import is_test
 from jitreview_training import clone_edits as edits
+from jitreview_training.arguments import add_clones, add_corpus
 from jitreview_training.corpus import Project, cloned_projects, read_table
 
 LARGEST_FILE = 60_000
@@ -121,8 +122,8 @@ def pairs_of(
 
 def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path, help="a table of repo, commit and split")
-    parser.add_argument("clones", type=Path, help="holds a clone of each project at <owner>/<name>")
+    add_corpus(parser)
+    add_clones(parser)
     parser.add_argument("pairs", type=Path, help="the file of JSON lines to write")
     parser.add_argument("--exclude", type=Path, help="a table of repo and path, of files to leave out")
     parser.add_argument("--projects", type=int, default=40, help="how many train projects to sample")

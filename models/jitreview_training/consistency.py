@@ -16,6 +16,7 @@ from jitreview.names.consistency import THRESHOLDS_FILE, TREES_FILE
 from jitreview.names.contexts import Method
 from jitreview.names.objections import doubted
 from jitreview.names.vetoes import veto
+from jitreview_training.arguments import add_clones, add_corpus
 from jitreview_training.corpus import Project, cloned_projects
 from jitreview_training.labels import read_rows
 from jitreview_training.name_cases import own_methods, renamed, swapped
@@ -45,9 +46,9 @@ def sample_files(projects: Iterable[Project], each: int) -> list[JavaFile]:
 
 def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path, help="table with the columns repo, commit and split")
+    add_corpus(parser)
     parser.add_argument("renames", type=Path, help="real renames, as JSON lines")
-    parser.add_argument("clones", type=Path, help="folder with a clone at <owner>/<name>")
+    add_clones(parser)
     parser.add_argument("--files", type=int, default=160, help="to read of each train project")
     options = parser.parse_args(arguments)
 

@@ -12,6 +12,7 @@ import pygit2
 
 from jitreview.java.words import Words, only_code, split_words
 from jitreview.paths import is_test
+from jitreview_training.arguments import add_clones, add_corpus
 
 LARGEST_FILE = 300_000
 FEWEST_WORDS = 24
@@ -32,9 +33,9 @@ def read_table(path: Path) -> list[dict[str, str]]:
         return list(csv.DictReader(table, delimiter="\t"))
 
 
-def add_corpus_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("corpus", type=Path, help="table with the columns repo, commit and split")
-    parser.add_argument("clones", type=Path, help="folder with a clone at <owner>/<name>")
+def add_preparing_arguments(parser: argparse.ArgumentParser) -> None:
+    add_corpus(parser)
+    add_clones(parser)
     parser.add_argument("cache", type=Path, help="folder to write to")
     parser.add_argument("--exclude", type=Path, help="table of files to leave out: repo, path")
     parser.add_argument("--vocabulary", type=Path, help="keep this folder's vocabulary, for a warm start")

@@ -11,6 +11,7 @@ from jitreview.reading import Reading
 from jitreview.slips.judge import shipped_judge
 from jitreview.slips.second_opinion import DEEP_FILE, HINT, Calibration, weigh_again, with_calibration
 from jitreview.slips.suspects import find_suspects
+from jitreview_training.arguments import add_clones
 from jitreview_training.labels import read_rows, sample
 from jitreview_training.logistic import fit_logistic
 from jitreview_training.slip_data import ordinary_files, real_slips
@@ -23,7 +24,7 @@ WEIGHED_A_LINE = 8 / 1000
 def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mined", type=Path, help="the folder that `mine` wrote")
-    parser.add_argument("clones", type=Path, help="folder with a clone at <owner>/<name>")
+    add_clones(parser)
     parser.add_argument("models", nargs="+", help="names on the Hugging Face hub, or folders")
     parser.add_argument("--commits", type=int, default=300, help="ordinary commits to read")
     options = parser.parse_args(arguments)

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from jitreview.java.words import is_text_literal, tokens
+from jitreview_training.arguments import add_clones, add_corpus
 from jitreview_training.corpus import cloned_projects
 from jitreview_training.labels import Row
 from jitreview_training.szz import Step, replay
@@ -93,8 +94,8 @@ def mine(clone: Path, head: str, most_commits: int, settling_seconds: int) -> tu
 
 def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", type=Path, help="table with the columns repo, commit and split")
-    parser.add_argument("clones", type=Path, help="folder with a clone at <owner>/<name>")
+    add_corpus(parser)
+    add_clones(parser)
     parser.add_argument("mined", type=Path, help="folder to write to; projects already in it are kept")
     parser.add_argument("--most-commits", type=int, default=6000, help="the latest of each project")
     options = parser.parse_args(arguments)

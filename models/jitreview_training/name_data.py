@@ -22,7 +22,7 @@ from jitreview.names.spelling import parts_of
 from jitreview_training.corpus import (
     DuplicateFilter,
     Project,
-    add_corpus_arguments,
+    add_preparing_arguments,
     cloned_projects,
     excluded_files,
     java_blobs,
@@ -101,7 +101,7 @@ def save(
 
 def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    add_corpus_arguments(parser)
+    add_preparing_arguments(parser)
     parser.add_argument("--contexts", nargs="+", choices=CONTEXTS, default=list(CONTEXTS))
     parser.add_argument("--most-methods", type=int, default=8000, help="cap on one project's share")
     options = parser.parse_args(arguments)

@@ -19,7 +19,7 @@ from jitreview.inference.vocabulary import LISTS_FILE, PIECES_FILE, Vocabulary, 
 from jitreview.java.words import Words
 from jitreview_training.corpus import (
     DuplicateFilter,
-    add_corpus_arguments,
+    add_preparing_arguments,
     clean_files,
     cloned_projects,
     excluded_files,
@@ -97,7 +97,7 @@ def _by_use(table: dict[bytes, int], ids: "array[int]") -> list[bytes]:
 
 def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    add_corpus_arguments(parser)
+    add_preparing_arguments(parser)
     parser.add_argument("--most-words", type=int, default=700_000, help="cap on one project's share")
     options = parser.parse_args(arguments)
 

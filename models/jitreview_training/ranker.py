@@ -10,6 +10,7 @@ import onnx
 
 from jitreview.ranking.features import FEATURES
 from jitreview.ranking.order import RANKER_FILE
+from jitreview_training.arguments import add_clones
 from jitreview_training.commit_data import Commits, load_commits
 from jitreview_training.labels import read_rows, sample, teaches_the_transformer
 from jitreview_training.trees import as_onnx
@@ -59,7 +60,7 @@ def fit(commits: Commits, without: Sequence[str] = (), trees: int = TREES) -> li
 def add_data_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("public", type=Path, help="JIT-Defects4J, as JSON lines")
     parser.add_argument("mined", type=Path, help="the folder of commits that `mine` wrote")
-    parser.add_argument("clones", type=Path, help="folder with a clone at <owner>/<name>")
+    add_clones(parser)
     parser.add_argument("cache", type=Path, help="folder that keeps the features between runs")
     parser.add_argument("--most-mined", type=int, default=5000, help="mined commits to learn from")
 

@@ -13,6 +13,7 @@ from jitreview.slips.evidence import EVIDENCE
 from jitreview.slips.judge import SLIPS_FILE, Judge, shipped_judge
 from jitreview.slips.oddities import ODDITIES
 from jitreview.slips.suspects import FEATURES, Suspect, find_suspects
+from jitreview_training.arguments import add_clones
 from jitreview_training.labels import read_rows, sample
 from jitreview_training.logistic import Numbers, fit_logistic
 from jitreview_training.planting import planted_slips
@@ -53,7 +54,7 @@ def tuned_on(files: list[ChangedFile], judge: Judge) -> Judge:
 def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mined", type=Path, help="the folder that `mine` wrote")
-    parser.add_argument("clones", type=Path, help="folder with a clone at <owner>/<name>")
+    add_clones(parser)
     parser.add_argument(
         "--public", type=Path, help="JIT-Defects4J, whose valid split must keep the budget too"
     )

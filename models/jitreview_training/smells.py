@@ -10,6 +10,7 @@ import numpy as np
 from scipy.special import expit
 
 from jitreview.smells.classifier import SMELLS_FILE, Classifier
+from jitreview_training.arguments import add_clones
 from jitreview_training.logistic import fit_logistic
 from jitreview_training.smell_data import Sample, read_samples
 from jitreview_training.smell_heuristics import Array
@@ -129,7 +130,7 @@ def train_all(samples: dict[str, list[Sample]]) -> dict[str, Classifier]:
 def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("labels", type=Path, help="MLCQ as a CSV file")
-    parser.add_argument("clones", type=Path, help="a folder of clones, as OWNER/NAME")
+    add_clones(parser)
     parser.add_argument("--output", type=Path, default=SMELLS_FILE)
     options = parser.parse_args(arguments)
     classifiers = train_all(read_samples(options.labels, options.clones))

@@ -147,7 +147,7 @@ def _compare(
 
     files = []
     for file in diffs:
-        path = file.new_path or file.old_path or ""
+        path = file.path
         try:
             if not file.is_regular_file:
                 raise Failure(NOT_A_FILE)

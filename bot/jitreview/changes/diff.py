@@ -24,7 +24,7 @@ _PATCH = (
 )
 # Without context every line of content starts with + or -, so none can pass for one of these.
 _FILE = re.compile(
-    rb"\n(?:new (?:file )?mode (\d+)\n)?(?:(?:similarity|rename) .*\n)*"
+    rb"\n(?:(?:new|deleted) (?:file )?mode (\d+)\n)?(?:(?:similarity|rename) .*\n)*"
     rb"index (\w+)\.\.(\w+)(?: (\d+))?\n--- (.*)\n\+\+\+ (.*)"
 )
 _HUNK = re.compile(rb"\n@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@")
@@ -46,6 +46,10 @@ class FileDiff(NamedTuple):
     new_blob: str
     is_regular_file: bool
     hunks: list[Hunk]
+
+    @property
+    def path(self) -> str:
+        return self.new_path or self.old_path or ""
 
 
 def patch_command(comparison: Sequence[str]) -> list[str]:
@@ -71,7 +75,10 @@ def diff(
         skipped += [
             Skipped(os.fsdecode(path), "has unresolved conflicts") for path in _UNMERGED.findall(patch)
         ]
-    return [file for section in patch.split(b"\ndiff --git ") if (file := parse_file_diff(section))], skipped
+    files = filter(None, map(parse_file_diff, patch.split(b"\ndiff --git ")))
+    # Where a link became a file or the reverse, git gives a removal and then an addition.
+    by_path = {file.path: file for file in files if file.new_path or file.is_regular_file}
+    return list(by_path.values()), skipped
 
 
 def _unreadable(
@@ -94,9 +101,9 @@ def parse_file_diff(section: bytes) -> FileDiff | None:
     header = _FILE.search(section)
     if not header:
         return None
-    new_mode, old_blob, new_blob, same_mode, old_path, new_path = header.groups()
+    last_mode, old_blob, new_blob, same_mode, old_path, new_path = header.groups()
     hunks = [Hunk(_lines(*found[:2]), _lines(*found[2:])) for found in _HUNK.findall(section)]
-    is_regular_file = (new_mode or same_mode or b"100").startswith(b"100")
+    is_regular_file = (last_mode or same_mode or b"100").startswith(b"100")
     return FileDiff(
         _path(old_path), _path(new_path), old_blob.decode(), new_blob.decode(), is_regular_file, hunks
     )

@@ -32,6 +32,10 @@ class Repository:
             raise UsageError(str(error)) from error
         self.work_tree = self.folder.joinpath(*up).resolve() if inside == "true" else None
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """A worker gets the same repository, with git processes of its own."""
+        return Repository, (self.folder, self._environment)
+
     def __enter__(self) -> Self:
         return self
 
@@ -85,15 +89,17 @@ class Repository:
         with suppress(BrokenPipeError):
             reader.stdin.write(os.fsencode(name) + b"\n")
             reader.stdin.flush()
-        header = reader.stdout.readline().split()
-        if not header:
-            # Some versions of git die when a partial clone cannot fetch an object.
+        answer = reader.stdout.readline()
+        header = answer.split()
+        is_found = len(header) == 3 and header[2].isdigit()
+        size = int(header[2]) if is_found else 0
+        wanted = size + 1 if is_found and mode == "--batch" else 0
+        content = reader.stdout.read(wanted)
+        if not answer.endswith(b"\n") or len(content) < wanted:
+            # Git was killed, or is of a version that dies when a partial clone cannot fetch an object.
             self._readers.pop(mode).communicate()
-        if len(header) != 3 or not header[2].isdigit():
             return None
-        size = int(header[2])
-        content = reader.stdout.read(size + 1)[:-1] if mode == "--batch" else b""
-        return header[0].decode(), content, size
+        return (header[0].decode(), content[:-1], size) if is_found else None
 
     def read(self, name: str) -> bytes | None:
         """The content of the object that `name` denotes, such as an id or `HEAD:pom.xml`."""

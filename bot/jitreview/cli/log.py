@@ -1,9 +1,8 @@
 """`jitreview log`: many commits in one run."""
 
-import os
 import sys
 from argparse import Namespace
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -18,10 +17,9 @@ from jitreview.report import as_json, terminal
 from jitreview.results import Skipped
 from jitreview.settings import Settings, load_settings
 from jitreview.wording import count
+from jitreview.workers import in_processes
 
-# Starting a worker costs about as much as this many commits.
-COMMITS_A_WORKER = 20
-MOST_WORKERS = 4
+COMMITS_A_START = 20
 
 
 class _Entry(NamedTuple):
@@ -61,20 +59,11 @@ def run(options: Namespace) -> int:
 def _entries(
     repository: Repository, commits: list[Commit], settings: Settings, form: str
 ) -> Iterator[_Entry]:
-    workers = min(os.cpu_count() or 1, MOST_WORKERS, len(commits) // COMMITS_A_WORKER)
-    # The pretrained model uses every core by itself.
-    if workers < 2 or settings.deep:
-        yield from (_entry(repository, commit, settings, form) for commit in commits)
-        return
-    from jitreview.workers import in_processes
-
+    entry = partial(_entry, repository, settings=settings, form=form)
     # The first builds the index, which the workers would otherwise each build.
-    yield _entry(repository, commits[0], settings, form)
-    yield from in_processes(partial(_reviewer, settings, form), commits[1:], workers)
-
-
-def _reviewer(settings: Settings, form: str) -> Callable[[Commit], _Entry]:
-    return partial(_entry, Repository(), settings=settings, form=form)
+    yield from map(entry, commits[:1])
+    # The pretrained model uses every core by itself.
+    yield from map(entry, commits[1:]) if settings.deep else in_processes(entry, commits[1:], COMMITS_A_START)
 
 
 def _entry(repository: Repository, commit: Commit, settings: Settings, form: str) -> _Entry:

@@ -5,7 +5,8 @@ import time
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import islice
+from functools import partial
+from itertools import islice, takewhile
 from typing import NamedTuple, TypeVar
 
 from jitreview.changes.git import Repository
@@ -15,6 +16,8 @@ from jitreview.index.location import index_file, make_room
 from jitreview.index.store import Damaged, Listing, Store, Unavailable
 from jitreview.java.file import JavaFile
 from jitreview.progress import with_progress
+from jitreview.triage import is_binary
+from jitreview.workers import in_processes
 
 Answer = TypeVar("Answer")
 # The blob of each path, or None where a file is gone.
@@ -23,6 +26,7 @@ Entries = Mapping[str, str | None]
 # Parsing a larger file would by itself use up a commit's patience.
 LARGEST_FILE = 2**20
 FILES_IN_A_TRANSACTION = 250
+FILES_A_START = 200
 # The saved listing is replaced once this many files differ from it.
 MOST_DRIFT = 100
 # Old versions of files are dropped once they outnumber the project's files by this many.
@@ -157,21 +161,19 @@ class Cache:
         return listing, unsure, drift
 
     def _read(self, blobs: Sequence[str], deadline: float, absent: set[str]) -> Iterator[tuple[str, Facts]]:
-        here: set[str] = set()
-        for done, blob in enumerate(blobs if self._hurried else with_progress(blobs, len(blobs), "file")):
-            if time.monotonic() > deadline:
-                return
-            if done % FILES_IN_A_TRANSACTION == 0:
-                here = present(self._repository, blobs[done : done + FILES_IN_A_TRANSACTION], blobs=True)
-            size = self._repository.size(blob) if blob in here else None
-            if size is None:
-                absent.add(blob)
-                continue
-            source = (size <= LARGEST_FILE and self._repository.read(blob)) or b""
-            yield (
-                blob,
-                NO_FACTS if b"\0" in source[:1000] else facts_of(JavaFile(source.removeprefix(BOM_UTF8))),
-            )
+        read = partial(_facts_of_blob, self._repository)
+        if self._hurried:
+            in_time = takewhile(lambda _: time.monotonic() <= deadline, self._present(blobs, absent))
+            return filter(None, map(read, in_time))
+        here = list(self._present(blobs, absent))
+        return filter(None, with_progress(in_processes(read, here, FILES_A_START), len(here), "file"))
+
+    def _present(self, blobs: Sequence[str], absent: set[str]) -> Iterator[str]:
+        """Asks about a few at a time, since a commit has patience for only the first."""
+        for start in range(0, len(blobs), FILES_IN_A_TRANSACTION):
+            some = blobs[start : start + FILES_IN_A_TRANSACTION]
+            absent.update(set(some) - present(self._repository, some, blobs=True))
+            yield from (blob for blob in some if blob not in absent)
 
     def _save(self, listing: Listing, files: dict[str, str]) -> None:
         self._listing = listing
@@ -179,6 +181,14 @@ class Cache:
         if not self._hurried and self.stores[-1].blob_count() > 2 * len(files) + MOST_STALE:
             self._write(lambda store: store.prune({*files.values(), *listing.files.values()}))
         self._write(lambda store: store.save(listing))
+
+
+def _facts_of_blob(repository: Repository, blob: str) -> tuple[str, Facts] | None:
+    """None if git did not answer, so that the blob is tried again another time."""
+    source = b"" if (repository.size(blob) or 0) > LARGEST_FILE else repository.read(blob)
+    if source is None:
+        return None
+    return blob, NO_FACTS if is_binary(source) else facts_of(JavaFile(source.removeprefix(BOM_UTF8)))
 
 
 def _applied(files: dict[str, str], drift: Entries) -> dict[str, str]:

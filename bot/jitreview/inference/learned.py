@@ -24,12 +24,8 @@ class Learned(NamedTuple):
 
     def as_bytes(self) -> bytes:
         notes = json.dumps({"format": FORMAT, "corrections": self.corrections}).encode()
-        np.savez(
-            stored := io.BytesIO(),
-            allow_pickle=False,
-            **{_NOTES: np.frombuffer(notes, np.uint8)},
-            **self.weights,
-        )
+        arrays: dict[str, Any] = {_NOTES: np.frombuffer(notes, np.uint8), **self.weights}
+        np.savez(stored := io.BytesIO(), **arrays)
         return stored.getvalue()
 
     @classmethod
