@@ -106,9 +106,8 @@ def test_a_git_that_dies_in_mid_answer_gives_no_half_file(repo, tmp_path, monkey
     stand_in = tmp_path / "bin/git"
     stand_in.parent.mkdir()
     real = shutil.which("git")
-    stand_in.write_text(
-        f'#!/bin/sh\n[ "$1" = cat-file ] || exec {real} "$@"\nhead -n 1 | {real} "$@" | head -c {kept_bytes}\n'
-    )
+    cut_short = f'head -n 1 | {real} "$@" | head -c {kept_bytes}'
+    stand_in.write_text(f'#!/bin/sh\n[ "$1" = cat-file ] || exec {real} "$@"\n{cut_short}\n')
     stand_in.chmod(0o755)
     monkeypatch.setenv("PATH", f"{stand_in.parent}{os.pathsep}{os.environ['PATH']}")
     with Repository(repo.path) as repository:

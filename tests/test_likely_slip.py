@@ -37,6 +37,14 @@ def test_the_marked_lines_and_no_others(repo):
     assert [n for n, mark in marks.items() if mark.lower() not in found[n].lower()] == []
 
 
+def test_code_that_only_looks_like_a_slip_gets_no_comment_and_real_ones_beside_it_do(repo):
+    source = (ROOT / "tests/fixtures/SlipLookalikes.java").read_text()
+    repo.stage({"Depot.java": source, ".jitreview.toml": "max-comments = 99"})
+    inline = {it["line"]: bool(it["fix"]) for it in findings(repo) if it["placement"] == "inline"}
+    lines = enumerate(source.split("\n"), 1)
+    assert inline == {number: "with a fix" in line for number, line in lines if "// inline" in line}
+
+
 def test_a_slip_comes_inline_with_evidence_and_its_fix(repo):
     repo.stage({"Range.java": SLIP})
     (finding,) = findings(repo)

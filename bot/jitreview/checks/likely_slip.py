@@ -49,7 +49,8 @@ def check(file: ChangedFile, reading: Reading) -> Iterator[Finding]:
 
 
 def _message(file: JavaFile, suspect: Suspect, edit: Edit | None) -> str:
-    evidence = next(iter(suspect.evidence.values()), "this is unusual, given the code around it")
+    strongest = max(suspect.evidence.values(), key=lambda evidence: evidence.strength, default=None)
+    evidence = strongest.sentence if strongest else "this is unusual, given the code around it"
     question = f" {_question(file, edit)}?" if edit else ""
     return f"{evidence[0].upper()}{evidence[1:]}.{question}"
 

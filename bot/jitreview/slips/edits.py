@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from jitreview.inference.vocabulary import sub_words
 from jitreview.java import expressions
 from jitreview.java.expressions import Call, as_call, bare, span
 from jitreview.java.file import JavaFile
 from jitreview.java.members import Member, parameter_types
 from jitreview.java.scopes import Scopes, Variable, modifiers_of
-from jitreview.java.words import glue_tokens
+from jitreview.java.words import glue_tokens, sub_words
 from jitreview.names.lexicon import INVERTING
 from jitreview.reading import Reading
 

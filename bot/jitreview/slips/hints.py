@@ -2,9 +2,9 @@
 
 import math
 
-from jitreview.inference.vocabulary import sub_words
 from jitreview.java.file import JavaFile
 from jitreview.java.scopes import Scopes
+from jitreview.java.words import sub_words
 from jitreview.slips.edits import Edit
 
 # Past this, more confidence says that the model has not understood the code, not that the code is wrong.

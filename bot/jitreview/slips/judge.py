@@ -2,12 +2,12 @@
 
 import json
 import math
-import re
 from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
 import jitreview_models
+from jitreview.slips.case import Strength
 from jitreview.slips.edits import Edit
 from jitreview.slips.suspects import Suspect
 
@@ -15,18 +15,6 @@ SLIPS_FILE = jitreview_models.FOLDER / "slips.json"
 # The share of findings worth acting on that the inline threshold stands for.
 INLINE_PRECISION = 0.8
 MOST_CONFIDENCE = 0.99
-# Code with such evidence is wrong whatever the model thinks.
-CONCLUSIVE = {
-    "null_dereferenced",
-    "same_on_both_sides",
-    "repeated_condition",
-    "loop_overruns",
-    "loop_ignores_counter",
-    "accessor_of_other_field",
-}
-# Such evidence is enough for a comment if the model agrees. The other kinds are too often meant.
-STRONG = {"other_checked_for_null", "never_used", "set_twice", "crossed_arguments"}
-_LINE = re.compile(r"\bline (\d+)")
 
 
 class Judge(NamedTuple):
@@ -41,13 +29,10 @@ class Judge(NamedTuple):
     def score(self, suspect: Suspect) -> float:
         return sum(self.weights[name] * value for name, value in suspect.features().items())
 
-    def is_conclusive(self, suspect: Suspect) -> bool:
-        return not CONCLUSIVE.isdisjoint(suspect.evidence)
-
     def is_inline(self, suspect: Suspect) -> bool:
-        if self.is_conclusive(suspect):
-            return True
-        return not STRONG.isdisjoint(suspect.evidence) and self.score(suspect) >= self.inline_score
+        if suspect.strength == Strength.STRONG:
+            return self.score(suspect) >= self.inline_score
+        return suspect.strength == Strength.CONCLUSIVE
 
     def confidence(self, suspect: Suspect) -> float:
         """The share of such findings that are worth acting on, roughly."""
@@ -63,9 +48,11 @@ class Judge(NamedTuple):
         """The suspects to report: one for each line, and one for each cause."""
         chosen, taken = [], set[object]()
         for suspect in sorted(suspects, key=lambda it: (self.is_inline(it), self.score(it)), reverse=True):
-            causes = {suspect.line, *suspect.evidence.values()}
             # Of two lines that each break the other's pattern, one at most is wrong.
-            causes.update(int(line) for text in suspect.evidence.values() for line in _LINE.findall(text))
+            causes = {
+                suspect.line,
+                *(it for found in suspect.evidence.values() for it in (found, *found.lines)),
+            }
             is_reported = self.is_inline(suspect) or self.score(suspect) >= self.summary_score
             if is_reported and taken.isdisjoint(causes):
                 chosen.append(suspect)

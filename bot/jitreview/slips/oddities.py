@@ -11,6 +11,7 @@ from jitreview.java import expressions
 from jitreview.java.expressions import Setting, bare, span
 from jitreview.java.file import JavaFile
 from jitreview.java.members import text_of
+from jitreview.slips.case import Evidence, Strength
 from jitreview.wording import quote
 
 # What gives another value each time, such as `in.read()` or `i++`, may well be written twice.
@@ -26,9 +27,13 @@ _MOST_SETTINGS_APART = 8
 
 
 class Oddity(NamedTuple):
-    sentence: str
+    evidence: Evidence
     # Where the slip may lie, likeliest first.
     places: list[Node]
+
+
+def _oddity(sentence: str, places: list[Node], *lines: int) -> Oddity:
+    return Oddity(Evidence(sentence, Strength.CONCLUSIVE, lines), places)
 
 
 def _quote(file: JavaFile, node: Node) -> str:
@@ -52,7 +57,9 @@ def null_dereferenced(file: JavaFile, node: Node) -> Iterator[Oddity]:
             before = file.code[region.start_byte : first.start()]
             if first[1] in b".[" and not re.search(rb'[;"]|\w\s*\(.*\)', before, re.DOTALL):
                 line = file.line_of(first.start())
-                yield Oddity(f"{quote(subject)} is null where line {line} uses it", [node.parent or node])
+                yield _oddity(
+                    f"{quote(subject)} is null where line {line} uses it", [node.parent or node], line
+                )
             return
 
 
@@ -64,12 +71,12 @@ def same_on_both_sides(file: JavaFile, node: Node) -> Iterator[Oddity]:
     # `x != x` is the test for NaN, `0.0 / 0.0` makes one, and `SIZE / SIZE` is there to be read.
     is_idiom = expressions.operator(node) in ("!=", "==") and sides[0].type == "identifier"
     if not is_idiom and _is_steady(file, sides[0]) and not _is_constant(file, node, sides[0]):
-        yield Oddity(f"{_quote(file, sides[0])} stands on both sides", [sides[1], sides[0]])
+        yield _oddity(f"{_quote(file, sides[0])} stands on both sides", [sides[1], sides[0]])
 
 
 def _is_constant(file: JavaFile, node: Node, side: Node) -> bool:
     named = expressions.operator(node) in ("/", "-") and bare(file, side).rpartition(b".")[2].isupper()
-    return bool(named) or side.type.endswith("literal")
+    return bool(named) or side.type.endswith(("literal", "true", "false"))
 
 
 def repeated_condition(file: JavaFile, node: Node) -> Iterator[Oddity]:
@@ -80,7 +87,7 @@ def repeated_condition(file: JavaFile, node: Node) -> Iterator[Oddity]:
             asked.clear()
         elif (earlier := asked.setdefault(bare(file, link), link)) != link:
             inner = link.named_children[0] if link.type == "parenthesized_expression" else link
-            yield Oddity(f"{_quote(file, inner)} is tested twice", [link, earlier])
+            yield _oddity(f"{_quote(file, inner)} is tested twice", [link, earlier])
 
 
 def set_twice(file: JavaFile, node: Node) -> Iterator[Oddity]:
@@ -96,20 +103,24 @@ def set_twice(file: JavaFile, node: Node) -> Iterator[Oddity]:
         if not setting:
             continue
         for earlier in recent:
-            # Starting a variable at a constant is only a habit.
-            is_default = b"." not in earlier.target and _CONSTANT.fullmatch(bare(file, earlier.value))
-            # Switching something off and on again is done for its effect.
-            is_toggle = {bare(file, each.value) for each in (earlier, setting)} == {b"true", b"false"}
             if (
                 earlier.target == setting.target
                 and times[setting.target] == 2
-                and not (is_default or is_toggle)
+                and not _is_meant(file, earlier, setting)
             ):
                 first, second = (file.line_of(each.name.start_byte) for each in (earlier, setting))
                 sentence = f"{quote(setting.target)} on line {second} overwrites what line {first} set"
-                yield Oddity(sentence, [setting.name, earlier.name])
+                yield _oddity(sentence, [setting.name, earlier.name], first, second)
         recent = [earlier for earlier in recent[-_MOST_SETTINGS_APART:] if earlier.target != setting.target]
         recent.append(setting)
+
+
+def _is_meant(file: JavaFile, earlier: Setting, later: Setting) -> bool:
+    """Starting at a constant is a habit, or is done for its effect, as is switching off and on again."""
+    first, second = (bare(file, each.value) for each in (earlier, later))
+    is_constant = [bool(_CONSTANT.fullmatch(value)) for value in (first, second)]
+    is_reset = is_constant[0] and (b"." not in earlier.target or not is_constant[1])
+    return is_reset or {first, second} == {b"true", b"false"}
 
 
 def _may_read(file: JavaFile, later: Setting, earlier: Setting) -> bool:
@@ -143,10 +154,10 @@ def loop_overruns(file: JavaFile, node: Node) -> Iterator[Oddity]:
         and re.search(rb"%b(?:\[%b\]|\.(?:get|charAt)\(%b\))" % (re.escape(bound[1]), counter, counter), body)
     ):
         sentence = f"in the last round {quote(loop.counter)} is past the end of {quote(bound[1])}"
-        yield Oddity(sentence, [loop.condition])
+        yield _oddity(sentence, [loop.condition])
     counts_up = bare(file, loop.update).strip(b"+") == loop.counter
     if counts_up and re.fullmatch(rb"%b>=?0" % counter, condition) and b"-1" in bare(file, loop.start):
-        yield Oddity(f"the loop runs while {_quote(file, loop.condition)}, but counts up", [loop.update])
+        yield _oddity(f"the loop runs while {_quote(file, loop.condition)}, but counts up", [loop.update])
 
 
 ODDITIES = (null_dereferenced, same_on_both_sides, repeated_condition, loop_overruns, set_twice)

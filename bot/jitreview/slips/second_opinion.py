@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import jitreview_models
 from jitreview.changed_file import ChangedFile
+from jitreview.slips.case import Strength
 from jitreview.slips.edits import edited
 from jitreview.slips.judge import Judge
 from jitreview.slips.suspects import Suspect
@@ -56,7 +57,7 @@ def weigh_again(
     for suspect in best[: FEWEST_WEIGHED + len(file.added_lines) // LINES_AN_EDIT]:
         by_line[suspect.line].append(suspect)
     weighed = [it for line, group in by_line.items() for it in _weighed(file, line, group, model)]
-    return weighed + [it for it in ranked if judge.is_conclusive(it)]
+    return weighed + [it for it in ranked if it.strength == Strength.CONCLUSIVE]
 
 
 def _weighed(file: ChangedFile, line: int, suspects: Sequence[Suspect], model: "DeepModel") -> list[Suspect]:

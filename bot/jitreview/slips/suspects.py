@@ -11,6 +11,7 @@ from jitreview.java.members import text_of
 from jitreview.java.scopes import Scopes
 from jitreview.java.words import without_layout
 from jitreview.reading import Reading
+from jitreview.slips.case import Evidence, Strength
 from jitreview.slips.edits import KINDS, Edit, Proposer, edited
 from jitreview.slips.evidence import EVIDENCE, gather_evidence
 from jitreview.slips.hints import HINTS, gather_hints
@@ -29,9 +30,13 @@ class Suspect(NamedTuple):
     span: range
     # None for an oddity that no edit was found for.
     edit: Edit | None
-    # Each kind that holds, strongest first, with its sentence.
-    evidence: dict[str, str]
+    # Each kind that holds, the most telling first.
+    evidence: dict[str, Evidence]
     hints: dict[str, float]
+
+    @property
+    def strength(self) -> Strength | None:
+        return max((evidence.strength for evidence in self.evidence.values()), default=None)
 
     def features(self) -> dict[str, float]:
         return self.hints | dict.fromkeys([*self.evidence, *([self.edit.kind] if self.edit else [])], 1.0)
@@ -44,29 +49,38 @@ def find_suspects(file: ChangedFile, reading: Reading) -> Iterator[Suspect]:
     fresh = {line for line in file.added_lines if new.bare_line(line) not in moved}
     compounds = expressions.compounds_in(new, map(new.span_of, fresh))
 
-    odd_at: dict[int, dict[str, str]] = defaultdict(dict)
+    odd_at: dict[int, dict[str, Evidence]] = defaultdict(dict)
     for name, oddity in find_oddities(new, compounds):
         places = [expressions.span(place) for place in oddity.places]
         lines = [(line, place) for place in places for line in new.lines_of(place) if line in fresh]
         for line, place in lines[:1]:
             marked = range(max(place.start, new.span_of(line).start), place.stop)
-            yield Suspect(line, marked, None, {name: oddity.sentence}, {})
+            yield Suspect(line, marked, None, {name: oddity.evidence}, {})
         for position in (position for place in places for position in new.words_in(place)):
-            odd_at[position][name] = oddity.sentence
+            odd_at[position][name] = oddity.evidence
 
     for edit in Proposer(new, scopes, reading, compounds).edits():
         edited_lines = [new.line_of(replacement.span.start) for replacement in edit.replacements]
         if fresh.issuperset(edited_lines) and not _makes_both_sides_alike(new, edit):
-            odd = odd_at[edit.position] if edit.position in odd_at and _mends_an_oddity(new, edit) else {}
+            odd = (
+                odd_at[edit.position]
+                if edit.position in odd_at and _mends_an_oddity(new, scopes, edit)
+                else {}
+            )
             marked = edit.span or range(edit.span.start, edit.span.start + 1)
             evidence = odd | gather_evidence(new, scopes, edit)
             if evidence or edit.nats >= LEAST_UNBACKED_NATS:
                 yield Suspect(edited_lines[0], marked, edit, evidence, gather_hints(new, scopes, edit))
 
 
-def _mends_an_oddity(file: JavaFile, edit: Edit) -> bool:
+def _mends_an_oddity(file: JavaFile, scopes: Scopes, edit: Edit) -> bool:
     member = file.member_at(edit.span.start)
     if not member or len(member.span) > LARGEST_MENDED_MEMBER:
+        return False
+    # Nearly any edit makes an oddity go away, so only one that the model prefers can be what was meant.
+    variables = (scopes.lookup(name, edit.position) for name in (file.words.text[edit.position], edit.text))
+    changes_type = edit.kind == "variable" and len({it and it.type for it in variables}) > 1
+    if edit.nats < LEAST_UNBACKED_NATS or changes_type:
         return False
 
     def oddities(code: bytes) -> int:
