@@ -6,7 +6,15 @@ from typing import NamedTuple
 
 from jitreview.names.claims import Claim
 from jitreview.names.contexts import Method
-from jitreview.names.lexicon import ANTONYMS, GIVING, INVERTING, QUESTIONS, is_meant_among, is_telling
+from jitreview.names.lexicon import (
+    ANTONYMS,
+    GIVING,
+    INVERTING,
+    POINTS_OF_VIEW,
+    QUESTIONS,
+    is_meant_among,
+    is_telling,
+)
 from jitreview.names.spelling import RESERVED, Parts, parts_of, spell
 from jitreview.wording import quote
 
@@ -83,6 +91,9 @@ def does_the_opposite(claim: Claim, better: Parts) -> Contradiction | None:
     for part in (part for part in claim.parts if part not in claim.shown):
         for other in sorted(ANTONYMS.get(part, set()) & claim.shown & {*better} - {*claim.parts}):
             turned = tuple(other if it == part else it for it in claim.parts)
+            # `unRegister` is one word, however it is written.
+            if other in "".join(claim.parts) or other in POINTS_OF_VIEW:
+                continue
             if not _acts_on(claim, other) or _is_crossed_on_purpose(claim, part, turned):
                 continue
             return Contradiction(f"says `{part}`, but its code has only `{other}`", turned)
@@ -107,7 +118,8 @@ def _is_crossed_on_purpose(claim: Claim, part: str, turned: Parts) -> bool:
 
 def left_over_from_copy(claim: Claim, better: Parts) -> Contradiction | None:
     """`countOpenOrders` copied from `listOpenOrders`, with `open` turned into `closed` in the body alone."""
-    if len(claim.method.places("body")) < SMALLEST_COPY_WORDS:
+    # A conversion is named for its result, and its body speaks of what it is given.
+    if len(claim.method.places("body")) < SMALLEST_COPY_WORDS or claim.verb in ("to", "from", "as"):
         return None
     method = claim.method
     for likeness, _, sibling in method.siblings()[:1]:

@@ -11,6 +11,8 @@ FILLERS = frozenset(
     "a all an and any as at by do for from if impl in inner internal into non of on or the then to "
     "try using when with".split()
 )
+# Opposites that change places from one object to the next: the output of one is the input of another.
+POINTS_OF_VIEW = frozenset(("source", "target", "input", "output", "request", "response"))
 INVERTING = re.compile(r"\b(?:undo|rever|inver|swap|flip|transpos|rotat|mirror|opposite|negat)")
 
 _SAME = (
