@@ -55,6 +55,7 @@ def test_a_slip_in_a_pasted_copy(repo):
     assert sorted(finding.fix.replacement.split()[0] for finding in checked(repo, "likely-slip")) == [
         b"gauge.update(routine.size(),",
         b"ledger.warn(target.owner(),",
+        b"sheet.footer().add(bold);",
     ]
 
 

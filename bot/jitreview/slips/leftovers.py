@@ -46,13 +46,15 @@ def find_leftovers(method: Method, fresh: set[int], project: Project, scopes: Sc
 
 
 def is_plain(method: Method, leftover: Leftover, scopes: Scopes) -> bool:
-    """A variable, in a statement that makes the same calls as its original."""
-    at = leftover.position
+    """A variable that the method has no other use for, in a statement with the same calls as its original."""
+    at, words, original = leftover.position, method.file.words, leftover.original
     step, other = next(pair for pair in leftover.pairs if at in method.steps[pair[0]].words)
-    # Two statements match by chance, unless they follow their original closely.
-    is_paste = len(leftover.pairs) > FEWEST_STEPS or abs(step - other) <= 2 * FEWEST_STEPS
-    is_same = method.sketch.named[step] == leftover.original.sketch.named[other]
-    return is_paste and is_same and bool(scopes.lookup(method.file.words.text[at], at))
+    variable = scopes.lookup(words.text[at], at)
+    if not variable or method.sketch.named[step] != original.sketch.named[other]:
+        return False
+    copied = original.span(leftover.pairs[0][1], leftover.pairs[-1][1]) if original is method else range(0)
+    uses = (words.starts[use] for use in scopes.uses(variable) if use != at)
+    return not any(start in method.member.span and start not in copied for start in uses)
 
 
 def _pastes(method: Method, fresh: set[int], project: Project) -> Iterator[tuple[Method, Sequence[Pair]]]:
