@@ -37,14 +37,15 @@ def main() -> None:
     add_corpus(parser)
     add_clones(parser)
     parser.add_argument("findings", type=Path, help="the file of JSON lines to write")
-    parser.add_argument("--commits", type=int, default=125, help="that change Java, of each dev project")
+    parser.add_argument("--commits", type=int, default=125, help="that change Java, of each project")
+    parser.add_argument("--split", default="dev", help="of the projects to replay")
     parser.add_argument("--skip", type=int, default=0, help="later ones to pass over, for a fresh sample")
     parser.add_argument("--only", help="as for `jitreview log`")
     options = parser.parse_args()
 
     said, inline, errors = Counter[tuple[str, str]](), [], 0
     with options.findings.open("w", encoding="utf-8") as output:
-        for project in (it for it in cloned_projects(options.corpus, options.clones) if it.split == "dev"):
+        for project in (it for it in cloned_projects(options.corpus, options.clones) if it.split == options.split):
             with Repository(project.clone) as repository:
                 for review in reviews_of(repository, project.commit, options):
                     inline.append(sum(it["placement"] == "inline" for it in review["findings"]))
