@@ -45,7 +45,9 @@ def main() -> None:
 
     said, inline, errors = Counter[tuple[str, str]](), [], 0
     with options.findings.open("w", encoding="utf-8") as output:
-        for project in (it for it in cloned_projects(options.corpus, options.clones) if it.split == options.split):
+        for project in (
+            it for it in cloned_projects(options.corpus, options.clones) if it.split == options.split
+        ):
             with Repository(project.clone) as repository:
                 for review in reviews_of(repository, project.commit, options):
                     inline.append(sum(it["placement"] == "inline" for it in review["findings"]))

@@ -95,6 +95,15 @@ def test_a_finding_is_shown_and_blocks_only_when_asked(hooked):
     assert hooked.jitreview("check", "--fail-on", "never").returncode == 0
 
 
+def test_findings_that_are_not_inline_get_a_line_each_and_only_the_best_five(hooked):
+    slips = (ROOT / "tests/fixtures/LikelySlip.java").read_bytes()
+    hooked.stage({"Parcel.java": slips, ".jitreview.toml": 'max-comments = 1\ndisable = ["misleading-name"]'})
+    inline, mentions, _ = (block.split("\n") for block in commit(hooked).split("\n\n"))
+    assert inline[1].startswith("  | ")
+    assert [line.partition(":")[0] for line in mentions[:-1]] == ["Also worth a look", *["Parcel.java"] * 5]
+    assert mentions[-1] == "and 2 more, which `jitreview check HEAD` lists"
+
+
 def test_a_bad_setting_is_named_and_does_not_block(hooked):
     hooked.stage({"Cart.java": TWO, ".jitreview.toml": 'fail-on = "any"\ncolour = true\n'})
     assert re.fullmatch(r"jitreview: .*unknown setting 'colour'.*goes ahead unreviewed\n", commit(hooked))

@@ -9,10 +9,15 @@ from jitreview.results import Excerpt, Finding, Location, NamedMethod, RankedLin
 from jitreview.wording import count, printable
 
 MOST_SKIPS_NAMED = 10
+MOST_BRIEF_MENTIONS = 5
+MINOR_HEADING = "Also worth a look"
 
 
 def render(review: Review, show_lines: int) -> str:
-    blocks = [*map(_finding, review.findings)]
+    inline, minor = _by_tier(review)
+    blocks = [*map(_finding, inline), *map(_finding, minor)]
+    if minor:
+        blocks[len(inline)].insert(0, colored(MINOR_HEADING, attrs=["bold"]))
     first = _worth_showing(review)[:show_lines]
     if first:
         blocks.append(
@@ -23,7 +28,7 @@ def render(review: Review, show_lines: int) -> str:
 
 
 def render_brief(review: Review) -> str:
-    """For the hook: the findings if there are any, and one line."""
+    """For the hook: the inline findings, a line for each of the others, and one for the whole."""
     summary = _summary(review)
     if not review.findings and review.lines:
         summary += f"; look first at {_place(review.lines[0])}"
@@ -32,13 +37,18 @@ def render_brief(review: Review) -> str:
         summary += f"; skipped {named}" + (
             f" and {len(review.skipped) - 3} more" if review.skipped[3:] else ""
         )
-    return "\n\n".join([*("\n".join(_finding(finding)) for finding in review.findings), summary])
+    inline, minor = _by_tier(review)
+    mentions = [colored(MINOR_HEADING, attrs=["bold"]), *map(_headline, minor[:MOST_BRIEF_MENTIONS])]
+    if more := len(minor[MOST_BRIEF_MENTIONS:]):
+        mentions.append(f"and {more:,} more, which `jitreview check HEAD` lists")
+    blocks = [*map(_finding, inline), *[mentions] * bool(minor), [summary]]
+    return "\n\n".join("\n".join(block) for block in blocks)
 
 
 def render_log_entry(review: Review, subject: str) -> str:
     risk = f"{review.risk.probability:4.0%}" if review.risk else "   -"
     rows = [f"{colored((review.head or '')[:10], 'yellow')} {risk}  {printable(subject)}"]
-    details = [f"{_place(found)} {found.rule}: {printable(found.message)}" for found in review.findings]
+    details = list(map(_headline, review.findings))
     details = details or [f"look first at {_place(line)}" for line in review.lines[:1]]
     return "\n".join(rows + [" " * 17 + row for row in (*details, *_skipped(review.skipped))])
 
@@ -99,9 +109,18 @@ def _place(at: Finding | RankedLine | Location | NamedMethod) -> str:
     return colored(f"{printable(at.path)}:{at.line}", "cyan")
 
 
-def _finding(finding: Finding) -> list[str]:
+def _by_tier(review: Review) -> tuple[list[Finding], list[Finding]]:
+    inline = [finding for finding in review.findings if finding.placement == "inline"]
+    return inline, [finding for finding in review.findings if finding.placement != "inline"]
+
+
+def _headline(finding: Finding) -> str:
     rule = colored(finding.rule, "red" if finding.placement == "inline" else "yellow", attrs=["bold"])
-    rows = [f"{_place(finding)} {rule}: {printable(finding.message)}", *_code(finding.excerpt, "")]
+    return f"{_place(finding)} {rule}: {printable(finding.message)}"
+
+
+def _finding(finding: Finding) -> list[str]:
+    rows = [_headline(finding), *_code(finding.excerpt, "")]
     if finding.fix:
         fixed = finding.fix.replacement.decode(errors="replace").replace("\t", " ").split("\n")
         rows += [colored(f"  + {printable(row.strip())}", "green") for row in fixed]
