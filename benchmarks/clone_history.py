@@ -10,14 +10,16 @@ from jitreview.changed_file import ChangedFile
 from jitreview.changes.change import Change, of_commit
 from jitreview.changes.git import Repository
 from jitreview.changes.history import read_commit
-from jitreview.checks import PROJECT_CHECKS, run_project_check
+from jitreview.checks import Context, run_check
 from jitreview.clones.edits import edits_between
 from jitreview.clones.groups import one_for_each_group
 from jitreview.clones.methods import Method, method_of
 from jitreview.errors import Failure
 from jitreview.index.project import Project
 from jitreview.java.file import JavaFile
+from jitreview.reading import Reading
 from jitreview.results import Finding, Location
+from jitreview.rules import RULES
 from jitreview.settings import Settings
 from jitreview.triage import triage
 from jitreview_training.arguments import add_clones, add_corpus
@@ -42,7 +44,12 @@ def java_commits(repository: Repository, tip: str, skip: int, most: int) -> Iter
 def findings_of(project: Project, rules: list[str]) -> list[Finding]:
     files = map(project.changed, project.changes)
     return one_for_each_group(
-        [it for file in files for rule in rules for it in run_project_check(rule, file, project)]
+        [
+            it
+            for file in files
+            for rule in rules
+            for it in run_check(rule, file, Context(Reading(file), project))
+        ]
     )
 
 
@@ -95,7 +102,7 @@ def main() -> None:
     parser.add_argument("findings", type=Path, help="the file of JSON lines to write, for reading")
     parser.add_argument("--commits", type=int, default=1500, help="that change Java, of each project")
     parser.add_argument("--skip", type=int, default=200, help="the latest commits, left as the twins' future")
-    parser.add_argument("--rules", nargs="+", default=["missed-twin"], choices=PROJECT_CHECKS)
+    parser.add_argument("--rules", nargs="+", default=["missed-twin"], choices=RULES)
     options = parser.parse_args()
     counts: Counter[str] = Counter()
     with options.findings.open("w", encoding="ascii") as lines:

@@ -11,13 +11,14 @@ from tempfile import TemporaryDirectory
 from jitreview.changes.change import staged
 from jitreview.changes.git import Repository
 from jitreview.changes.listing import java_files, present
-from jitreview.checks import run_project_check
+from jitreview.checks import Context, run_check
 from jitreview.clones.methods import Method, method_of
 from jitreview.index.project import Project
 from jitreview.java.file import JavaFile
 from jitreview.java.generated import is_generated
 from jitreview.java.members import text_of
 from jitreview.paths import is_test, origin
+from jitreview.reading import Reading
 from jitreview.settings import Settings
 from jitreview_training import clone_edits as edits
 from jitreview_training.arguments import add_clones, add_corpus
@@ -49,7 +50,8 @@ def outcomes(repository: Repository, most: int, random: Random) -> Iterator[tupl
         repository.run("update-index", "--add", "--cacheinfo", f"100644,{blob},{COPY}")
         change = staged(repository)
         project = Project(repository, change, change.files, Settings())
-        findings = run_project_check("duplicate-code", project.changed(COPY), project)
+        file = project.changed(COPY)
+        findings = list(run_check("duplicate-code", file, Context(Reading(file), project)))
         if any(method.location() in finding.related for finding in findings):
             yield f"traced, {findings[0].placement}", method
         elif findings:

@@ -13,7 +13,7 @@ from benchmarks.precision import code_at
 from jitreview.changed_file import ChangedFile
 from jitreview.changes.change import whole_files
 from jitreview.changes.git import Repository
-from jitreview.checks import likely_slip, misleading_name, pasted_slip
+from jitreview.checks import Context, likely_slip, misleading_name
 from jitreview.index.project import Project
 from jitreview.java import expressions
 from jitreview.java.declarations import has_body
@@ -78,12 +78,12 @@ def _is_suspect(file: JavaFile, scopes: Scopes, member: Member) -> bool:
 
 
 def findings_in(file: ChangedFile, project: Project) -> Iterator[Finding]:
-    yield from misleading_name.check(file, project)
-    yield from pasted_slip.check(file, project)
+    yield from misleading_name.check(file, Context(Reading(file), project))
+    yield from likely_slip.in_pasted_code(file, project)
     suspect = {line for span in suspect_spans(file.new) for line in file.new.lines_of(span)}
     narrowed = ChangedFile(project.changes[file.path])
     narrowed.added_lines = [line for line in file.added_lines if line in suspect]
-    yield from likely_slip.check(narrowed, Reading(narrowed))
+    yield from likely_slip.by_the_model(narrowed, Reading(narrowed))
 
 
 def main() -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
 
-from jitreview.checks.likely_slip import check
+from jitreview.checks.likely_slip import by_the_model
 from jitreview.inference.deep_model import DeepModel
 from jitreview.inference.models import Models
 from jitreview.java.words import only_code, without_layout
@@ -21,7 +21,9 @@ def report_caught(title: str, slips: Iterable[Slip], models: Models) -> None:
     counts: Counter[str] = Counter()
     for slip in slips:
         found = [
-            finding for finding in check(slip.file, Reading(slip.file, models)) if finding.line == slip.line
+            finding
+            for finding in by_the_model(slip.file, Reading(slip.file, models))
+            if finding.line == slip.line
         ]
         fixes = [without_layout(only_code(finding.fix.replacement)) for finding in found if finding.fix]
         counts.update(
@@ -52,7 +54,9 @@ def main() -> None:
     report_caught("real", real_slips(read_rows(options.bugs, "test"), options.clones), models)
     report_caught("planted", islice(planted_slips(files), options.planted), models)
     lines = sum(len(file.added_lines) for file in files)
-    alarms = Counter(finding.placement for file in files for finding in check(file, Reading(file, models)))
+    alarms = Counter(
+        finding.placement for file in files for finding in by_the_model(file, Reading(file, models))
+    )
     print(f"\n{alarms.total()} alarms in {lines:,} added lines, {alarms['inline']} of them inline")
     rate = alarms.total() / lines
     print(f"{1000 * rate:.2f} for each 1,000 lines; as many alarms at random would catch {rate:.2%}")

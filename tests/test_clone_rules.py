@@ -9,8 +9,9 @@ import pytest
 from copies import GUARDED, TOTAL, assert_as_marked, findings, holding, links, renamed
 from jitreview.changes.change import staged
 from jitreview.changes.git import Repository
-from jitreview.checks import run_project_check
+from jitreview.checks import Context, run_check
 from jitreview.index.project import Project
+from jitreview.reading import Reading
 from jitreview.settings import Settings
 from jitreview_training import clone_edits
 from repositories import ROOT
@@ -25,7 +26,9 @@ def checked(repo, rule):
         change = staged(repository)
         project = Project(repository, change, change.files, Settings())
         return [
-            it for path in project.changes for it in run_project_check(rule, project.changed(path), project)
+            it
+            for file in map(project.changed, project.changes)
+            for it in run_check(rule, file, Context(Reading(file), project))
         ]
 
 

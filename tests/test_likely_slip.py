@@ -11,7 +11,7 @@ from jitreview.changed_file import ChangedFile
 from jitreview.changes.change import FileChange
 from jitreview.changes.diff import Hunk
 from jitreview.changes.git import Repository
-from jitreview.checks.likely_slip import check
+from jitreview.checks.likely_slip import by_the_model
 from jitreview.errors import Failure
 from jitreview.fixing import Draft, Rewrite, write_all
 from jitreview.reading import Reading
@@ -80,7 +80,7 @@ def test_damaged_code_never_breaks_the_rule():
         source = b"".join(chance.choice(parts) if chance.random() < 0.02 else part for part in parts)
         lines = source.split(b"\n")
         file = ChangedFile(FileChange("A.java", None, b"", source, [Hunk(range(1, 1), range(1, len(lines)))]))
-        for finding in check(file, Reading(file)):
+        for finding in by_the_model(file, Reading(file)):
             assert finding.line in file.added_lines
             assert not finding.fix or finding.fix.original == lines[finding.fix.line - 1]
 
@@ -126,8 +126,9 @@ def test_a_file_that_changes_under_a_fix_is_left_as_it_is(repo):
     repo.write({"A.java": "old"})
     with Repository(repo.path) as repository:
         draft = Draft(repository)
-    assert not draft.apply("A.java", Fix(1, 1, b"other", b"new"))
-    assert draft.apply("A.java", Fix(1, 1, b"old", b"new"))
+    with pytest.raises(Failure, match="no longer what the review saw"):
+        draft.apply("A.java", Fix(1, 1, b"other", b"new"))
+    draft.apply("A.java", Fix(1, 1, b"old", b"new"))
     repo.write({"A.java": "edited meanwhile"})
     with pytest.raises(Failure, match="changed during the review"):
         draft.rewrites()

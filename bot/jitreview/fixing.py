@@ -33,17 +33,15 @@ class Draft:
         self._edited: dict[str, bytes] = {}
         self._has_read_all = False
 
-    def apply(self, path: str, fix: Fix) -> bool:
-        """False if its lines are no longer what the review saw."""
+    def apply(self, path: str, fix: Fix) -> None:
         if path not in self._read:
             self._read[path] = (self._top / path).read_bytes().removeprefix(BOM_UTF8)
         lines = self._edited.get(path, self._read[path]).split(b"\n")
         present = b"\n".join(lines[fix.line - 1 : fix.end_line])
         if present.removesuffix(b"\r") != fix.original:
-            return False
+            raise Refusal(f"{path}:{fix.line} is no longer what the review saw")
         lines[fix.line - 1 : fix.end_line] = [fix.replacement + present.removeprefix(fix.original)]
         self._edited[path] = b"\n".join(lines)
-        return True
 
     def rename(self, method: str, new: str) -> int:
         """`method` is `Class.method` or `PATH:LINE`. Gives the number of places."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from jitreview.changed_file import ChangedFile
 from jitreview.changes.change import Change, FileChange
 from jitreview.changes.git import GitError, Repository
-from jitreview.checks import PROJECT_CHECKS, run_check, run_project_check
+from jitreview.checks import Context, run_check
 from jitreview.clones.groups import one_for_each_group
 from jitreview.errors import Failure
 from jitreview.index.project import Project
@@ -71,15 +71,14 @@ def _review_file(change: FileChange, project: Project, settings: Settings, model
         reading = Reading(file, models)
         suppressions = Suppressions(file.new)
         unranked = {line for line in file.added_lines if suppressions.cover(RANKING, line)}
-        findings = [
-            finding for rule in RULES if settings.runs(rule) for finding in run_check(rule, file, reading)
-        ]
-        skipped = file.unparsed()
-        try:
-            for rule in filter(settings.runs, PROJECT_CHECKS):
-                findings += run_project_check(rule, file, project)
-        except GitError as error:
-            skipped.append(Skipped(change.path, f"not searched for copies: {error}"))
+        findings, skipped = list[Finding](), file.unparsed()
+        for rule in filter(settings.runs, RULES):
+            try:
+                # What a check found before git failed it still counts.
+                for finding in run_check(rule, file, Context(reading, project)):
+                    findings.append(finding)
+            except GitError as error:
+                skipped.append(Skipped(change.path, f"not searched for copies: {error}"))
         return _FileReview(
             skipped,
             prepare_lines(file, reading, unranked) if settings.runs(RANKING) else None,
@@ -95,10 +94,7 @@ def _review_file(change: FileChange, project: Project, settings: Settings, model
 
 def _touched(file: ChangedFile) -> Iterator[Touched]:
     def place(path: str | None, version: JavaFile, member: Member | None) -> Location | None:
-        if not path or not member:
-            return None
-        lines = version.lines_of(member.span)
-        return Location(path, lines[0], lines[-1])
+        return version.location(path, member.span) if path and member else None
 
     for old, new in file.touched_members():
         member = new or old

@@ -6,10 +6,10 @@ from itertools import pairwise
 
 from jitreview.changed_file import ChangedFile
 from jitreview.java import expressions
-from jitreview.java.file import JavaFile
+from jitreview.java.file import JavaFile, Replacement
 from jitreview.java.scopes import Scopes, Variable
 from jitreview.java.words import glue_tokens
-from jitreview.slips.edits import OPERATOR_FAMILIES, Edit, Replacement, edited
+from jitreview.slips.edits import OPERATOR_FAMILIES, Edit, edited
 from jitreview_training.slip_data import Slip, around
 
 # A wrong name is nearly always one that stands close by.

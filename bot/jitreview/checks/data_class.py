@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from jitreview.changed_file import ChangedFile
-from jitreview.reading import Reading
+from jitreview.checks import Context
 from jitreview.results import Finding
 from jitreview.smells.survey import Smell, introduced
 from jitreview.smells.version import Version
@@ -31,7 +31,7 @@ DATA_CLASS = Smell(
 )
 
 
-def check(file: ChangedFile, reading: Reading) -> Iterator[Finding]:
+def check(file: ChangedFile, context: Context) -> Iterator[Finding]:
     for case in introduced(DATA_CLASS, file):
         from jitreview.smells.exemptions import data_class_excuse, data_class_exemption
 

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from functools import partial
 
 from jitreview.changed_file import ChangedFile
+from jitreview.checks import Context
 from jitreview.clones.copies import Copy, find_copies
 from jitreview.clones.digests import touches
 from jitreview.clones.groups import RULE
 from jitreview.clones.methods import Method, with_new_steps
-from jitreview.fingerprint import fingerprint
+from jitreview.fingerprint import member_fingerprint
 from jitreview.index.project import Project
 from jitreview.java.steps import PRIMITIVES, steps_of
 from jitreview.paths import is_showpiece, is_test, module_of
@@ -30,7 +31,8 @@ MOVED = 0.6
 TABLE_SHARES = (0.6, 0.8)
 
 
-def check(file: ChangedFile, project: Project) -> Iterator[Finding]:
+def check(file: ChangedFile, context: Context) -> Iterator[Finding]:
+    project = context.project
     for method, fresh in () if is_test(file.path) or is_showpiece(file.path) else with_new_steps(file):
         if not _is_large(method, list(fresh)) or method.is_by_rote or method.is_retired:
             continue
@@ -134,7 +136,7 @@ def _judged(copy: Copy, copies: list[Copy], project: Project) -> Finding | None:
         f"{mine.label if copy.is_whole else 'This block'} repeats {count(len(copy.pairs), 'statement')} of "
         f"{original} (clone type {verdict.type}){copy.differences()}{_copied_class(copy, project)}",
         mine.file.excerpt(mine.name_line if is_new_method else place.line),
-        fingerprint(RULE, mine.path, mine.member.symbol, mine.parameters),
+        member_fingerprint(RULE, mine.path, mine.file, mine.member),
         related=tuple(dict.fromkeys(originals)),
     )
 

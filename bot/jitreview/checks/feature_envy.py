@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from jitreview.changed_file import ChangedFile
-from jitreview.reading import Reading
+from jitreview.checks import Context
 from jitreview.results import Finding
 from jitreview.smells.survey import Growth, Smell, introduced
 from jitreview.wording import quote, quote_some
@@ -18,7 +18,7 @@ FEATURE_ENVY = Smell(
 )
 
 
-def check(file: ChangedFile, reading: Reading) -> Iterator[Finding]:
+def check(file: ChangedFile, context: Context) -> Iterator[Finding]:
     for case in introduced(FEATURE_ENVY, file):
         from jitreview.smells.envy import envied_by
         from jitreview.smells.exemptions import envy_exemption

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from jitreview.changed_file import ChangedFile
-from jitreview.reading import Reading
+from jitreview.checks import Context
 from jitreview.results import Finding
 from jitreview.smells.survey import Growth, Smell, introduced
 from jitreview.wording import quote_some
@@ -23,7 +23,7 @@ GOD_CLASS = Smell(
 MOST_GROUPS = 3
 
 
-def check(file: ChangedFile, reading: Reading) -> Iterator[Finding]:
+def check(file: ChangedFile, context: Context) -> Iterator[Finding]:
     for case in introduced(GOD_CLASS, file):
         from jitreview.smells.exemptions import god_class_exemption
         from jitreview.smells.groups import groups_of

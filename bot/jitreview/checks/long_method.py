@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from jitreview.changed_file import ChangedFile
-from jitreview.reading import Reading
+from jitreview.checks import Context
 from jitreview.results import Finding
 from jitreview.smells.survey import Case, Growth, Smell, introduced
 from jitreview.wording import quote
@@ -24,7 +24,7 @@ LONG_METHOD = Smell(
 )
 
 
-def check(file: ChangedFile, reading: Reading) -> Iterator[Finding]:
+def check(file: ChangedFile, context: Context) -> Iterator[Finding]:
     for case in introduced(LONG_METHOD, file):
         from jitreview.smells.exemptions import method_exemption
         from jitreview.smells.extraction import best_extraction

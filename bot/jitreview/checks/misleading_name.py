@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from itertools import islice
 
 from jitreview.changed_file import ChangedFile
+from jitreview.checks import Context
 from jitreview.fingerprint import member_fingerprint
 from jitreview.index.project import Project
 from jitreview.java.declarations import INHERITED_BY_ALL, modifiers, name_span
+from jitreview.java.file import Replacement
 from jitreview.names.claims import Claim
 from jitreview.names.contexts import Method, Surroundings, is_nameable
 from jitreview.names.objections import Objection, objection_to
@@ -19,7 +21,8 @@ RULE = "misleading-name"
 MOST_USES_SHOWN = 5
 
 
-def check(file: ChangedFile, project: Project) -> Iterator[Finding]:
+def check(file: ChangedFile, context: Context) -> Iterator[Finding]:
+    project = context.project
     if is_test(file.path) or not file.added_lines:
         return
     before, after = Surroundings(file.old), Surroundings(file.new)
@@ -79,10 +82,7 @@ def _safe_fix(method: Method, better: str) -> Fix | None:
         or better in INHERITED_BY_ALL
     ):
         return None
-    line = file.line_of(name.start)
-    start, stop = file.span_of(line).start, file.span_of(line).stop
-    renamed = file.source[start : name.start] + better.encode() + file.source[name.stop : stop]
-    return Fix(line, line, file.source[start:stop], renamed)
+    return file.fix([Replacement(name, better.encode())])
 
 
 def _uses(method: Method, path: str, project: Project) -> Iterator[Location]:

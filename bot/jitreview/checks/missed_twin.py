@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from jitreview.changed_file import ChangedFile
+from jitreview.checks import Context
 from jitreview.clones.alignment import align
 from jitreview.clones.digests import digest, touches
 from jitreview.clones.edits import Edit, Names, Tokens, Twins, difference, edits_between
 from jitreview.clones.methods import Method, find_alike, method_of
 from jitreview.clones.sketch import Sketch
-from jitreview.fingerprint import fingerprint
+from jitreview.fingerprint import member_fingerprint
 from jitreview.index.project import Project
 from jitreview.java.words import is_text_literal
 from jitreview.paths import is_test
@@ -37,7 +38,8 @@ class Miss(NamedTuple):
     places: dict[Edit, range]
 
 
-def check(file: ChangedFile, project: Project) -> Iterator[Finding]:
+def check(file: ChangedFile, context: Context) -> Iterator[Finding]:
+    project = context.project
     for before, after in () if is_test(file.path) else touches(file).members:
         old = method_of(file.path, file.old, before) if after else None
         new = method_of(file.path, file.new, after) if old and len(old.steps) >= FEWEST_STEPS else None
@@ -149,7 +151,7 @@ def _finding(file: ChangedFile, new: Method, renames: Names, misses: list[Miss])
         "summary",
         _message(new, twin, edit, places[edit], len(places) - 1, len(misses) - 1),
         new.file.excerpt(line),
-        fingerprint(RULE, file.path, new.member.symbol, new.parameters),
+        member_fingerprint(RULE, file.path, new.file, new.member),
         related=(
             twin.location(),
             *(miss.twins.twin.location() for miss in misses if miss.twins is not twins),

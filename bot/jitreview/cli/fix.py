@@ -46,13 +46,17 @@ def _fix_findings(draft: Draft, repository: Repository, options: Namespace) -> s
     review = review_of(repository, change, settings._replace(max_comments=sys.maxsize))
     # A summary finding is right too seldom to be acted on unseen.
     inline = [finding for finding in review.findings if finding.placement == "inline"]
-    mended = [it for it in inline if it.fix and not it.rename and draft.apply(it.path, it.fix)]
-    refused = []
-    for finding in inline:
-        if finding.rename:
-            try:
+    mended, refused = [], []
+    # Renames come last, since they alter lines that a fix expects as they were.
+    for finding in sorted(inline, key=lambda it: bool(it.rename)):
+        try:
+            if finding.rename:
                 draft.rename(f"{finding.path}:{finding.line}", finding.rename)
-                mended.append(finding)
-            except Refusal as refusal:
-                refused.append(f"did not rename {finding.symbol}: {refusal}")
+            elif finding.fix:
+                draft.apply(finding.path, finding.fix)
+            else:
+                continue
+            mended.append(finding)
+        except Refusal as refusal:
+            refused.append(f"did not {'rename' if finding.rename else 'fix'} {finding.symbol}: {refusal}")
     return terminal.render_fixes(review, mended, refused, written=not options.diff)

@@ -9,6 +9,7 @@ from jitreview.clones.alignment import Pair, align
 from jitreview.clones.digests import digest, touches
 from jitreview.clones.sketch import Sketch, steps_if_large
 from jitreview.index.project import Project
+from jitreview.java.declarations import name_span
 from jitreview.java.file import JavaFile
 from jitreview.java.members import Member, parameter_types
 from jitreview.java.steps import Step, span_of_steps
@@ -47,8 +48,7 @@ class Method(NamedTuple):
         return sum(self.sketch.sizes[step] for step in steps)
 
     def location(self, span: range | None = None) -> Location:
-        lines = self.file.lines_of(span or self.member.span)
-        return Location(self.path, lines[0], lines[-1])
+        return self.file.location(self.path, span or self.member.span)
 
     def steps_on(self, lines: set[int]) -> set[int]:
         starts, line_of = self.file.words.starts, self.file.line_of
@@ -72,9 +72,7 @@ class Method(NamedTuple):
 
     @property
     def name_line(self) -> int:
-        return self.file.line_of(
-            (self.member.node.child_by_field_name("name") or self.member.node).start_byte
-        )
+        return self.file.line_of(name_span(self.member).start)
 
     @property
     def owner(self) -> Member | None:

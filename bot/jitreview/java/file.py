@@ -2,17 +2,32 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from itertools import accumulate
+from typing import NamedTuple
 
 from tree_sitter import Node
 
 from jitreview.java.members import Member, find_members
 from jitreview.java.recovery import parse_around_errors
 from jitreview.java.words import Words, only_code, split_words, without_layout
-from jitreview.results import Excerpt
+from jitreview.results import Excerpt, Fix, Location
 
 _MORE_THAN_PUNCTUATION = re.compile(rb"""[\w$"'\x80-\xff]""")
 _EXCERPT_SIDE = 160
+
+
+class Replacement(NamedTuple):
+    span: range
+    text: bytes
+
+
+def replaced(text: bytes, span: range, replacements: Sequence[Replacement]) -> bytes:
+    """The `span` of a file's text, with the replacements made. They come in source order."""
+    result = bytearray(text[span.start : span.stop])
+    for place, new in reversed(replacements):
+        result[place.start - span.start : place.stop - span.start] = new
+    return bytes(result)
 
 
 class JavaFile:
@@ -87,6 +102,17 @@ class JavaFile:
             "parameters"
         )
         return is_parameter or node == holder.child_by_field_name("name")
+
+    def location(self, path: str, span: range) -> Location:
+        lines = self.lines_of(span)
+        return Location(path, lines[0], lines[-1])
+
+    def fix(self, replacements: Sequence[Replacement]) -> Fix:
+        first, last = (self.line_of(replacements[end].span.start) for end in (0, -1))
+        span = range(self.span_of(first).start, self.span_of(last).stop)
+        return Fix(
+            first, last, self.source[span.start : span.stop], replaced(self.source, span, replacements)
+        )
 
     def excerpt(self, line: int, marked: range | None = None) -> Excerpt:
         span = self.span_of(line)

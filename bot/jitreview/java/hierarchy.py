@@ -7,10 +7,12 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
+from jitreview.java.declarations import modifiers
 from jitreview.java.expressions import bare
 from jitreview.java.file import JavaFile
 from jitreview.java.grammar import captures
-from jitreview.java.scopes import Scopes, modifiers_of
+from jitreview.java.members import Member
+from jitreview.java.scopes import Scopes
 
 _CLASSES = """
 [(class_declaration) (interface_declaration) (enum_declaration) (record_declaration)] @it
@@ -131,7 +133,7 @@ class Declared(NamedTuple):
         return self.node.children_by_field_name("name")[0].start_byte
 
     def modifiers(self) -> set[bytes]:
-        return {self.owner.unit.text(part).partition(b"(")[0] for part in modifiers_of(self.node)}
+        return modifiers(self.owner.unit.file, Member("method", "", "", self.node))
 
     def parameters(self) -> list[bytes]:
         """Their types, by simple names and without type arguments."""

@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from jitreview.java import expressions
 from jitreview.java.expressions import Call, as_call, bare, span
-from jitreview.java.file import JavaFile
+from jitreview.java.file import JavaFile, Replacement, replaced
 from jitreview.java.members import Member, parameter_types
 from jitreview.java.scopes import Scopes, Variable, modifiers_of
 from jitreview.java.words import glue_tokens, sub_words
@@ -25,11 +25,6 @@ LINES_A_SWAP = 150
 OPERATOR_FAMILIES = [
     set(family.split()) for family in (b"< <= > >=", b"== !=", b"&& ||", b"+ -", b"* /", b"+= -=", b"++ --")
 ]
-
-
-class Replacement(NamedTuple):
-    span: range
-    text: bytes
 
 
 class Edit(NamedTuple):
@@ -53,10 +48,7 @@ class Edit(NamedTuple):
 
 def edited(text: bytes, span: range, edit: Edit) -> bytes:
     """The `span` of a file's text, with the edit made."""
-    result = bytearray(text[span.start : span.stop])
-    for place, new in reversed(edit.replacements):
-        result[place.start - span.start : place.stop - span.start] = new
-    return bytes(result)
+    return replaced(text, span, edit.replacements)
 
 
 class Proposer:

@@ -62,8 +62,7 @@ class Case(NamedTuple):
         return f"{quote(self.new.member.name.encode())} {verb} {self.move('code_lines')} lines"
 
     def place(self, span: range) -> Location:
-        lines = self.file.new.lines_of(span)
-        return Location(self.file.path, lines[0], lines[-1])
+        return self.file.new.location(self.file.path, span)
 
     def finding(self, message: str, has_way_out: bool, related: Sequence[Location] = ()) -> Finding:
         (new, member), name = self.new, name_span(self.new.member)
