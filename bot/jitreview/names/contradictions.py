@@ -22,6 +22,8 @@ LEAST_COPY_LIKENESS = 0.6
 SMALLEST_COPY_WORDS = 8
 LARGEST_PLAIN_BODY_WORDS = 12
 _NAME = rb"[\w$\x80-\xff]+"
+# `ensureOpen` throws if it is closed.
+_TURNS_THE_SENSE = re.compile(rb"!|false|throw")
 _SIZE = rb"(?:[\w.]+\.)?(?:size|length|count)(?:\(\))?"
 
 
@@ -82,11 +84,7 @@ def _answer(claim: Claim, asked: Parts) -> bool | None:
 
 def does_the_opposite(claim: Claim, better: Parts) -> Contradiction | None:
     """`void addListener(Listener it) { listeners.remove(it); }`"""
-    if (
-        len(claim.method.places("body")) > LARGEST_PLAIN_BODY_WORDS
-        or b"!" in claim.body
-        or b"false" in claim.body
-    ):
+    if len(claim.method.places("body")) > LARGEST_PLAIN_BODY_WORDS or _TURNS_THE_SENSE.search(claim.body):
         return None
     for part in (part for part in claim.parts if part not in claim.shown):
         for other in sorted(ANTONYMS.get(part, set()) & claim.shown & {*better} - {*claim.parts}):
@@ -103,7 +101,7 @@ def does_the_opposite(claim: Claim, better: Parts) -> Contradiction | None:
 def _acts_on(claim: Claim, part: str) -> bool:
     """It calls something so named, or returns it. `unlock` may well write a `lockState`."""
     names = re.findall(rb"(%b)\(" % _NAME, claim.body) or re.findall(rb"^return(%b);$" % _NAME, claim.body)
-    return any(part in parts_of(name) for name in names)
+    return any(part in parts_of(name) for name in names if not name.startswith(b"new"))
 
 
 def _is_crossed_on_purpose(claim: Claim, part: str, turned: Parts) -> bool:
@@ -129,7 +127,7 @@ def left_over_from_copy(claim: Claim, better: Parts) -> Contradiction | None:
             return None
         stale = {*claim.unfounded} & {*claim.subject} & {*parts_of(source.name)}
         for was, now in _replaced_parts(source, method) if stale and likeness >= LEAST_COPY_LIKENESS else ():
-            if was in stale and now not in "".join(claim.parts):
+            if was in stale and was not in now and now not in "".join(claim.parts):
                 sentence = f"is like `{sibling.name}` with `{now}` in place of `{was}`, except in its name"
                 return Contradiction(sentence, tuple(now if it == was else it for it in claim.parts))
     return None

@@ -12,7 +12,7 @@ FILLERS = frozenset(
     "try using when with".split()
 )
 # Opposites that change places from one object to the next: the output of one is the input of another.
-POINTS_OF_VIEW = frozenset(("source", "target", "input", "output", "request", "response"))
+POINTS_OF_VIEW = frozenset(("source", "target", "input", "output"))
 INVERTING = re.compile(r"\b(?:undo|rever|inver|swap|flip|transpos|rotat|mirror|opposite|negat)")
 
 _SAME = (
