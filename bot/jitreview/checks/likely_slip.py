@@ -8,7 +8,7 @@ from jitreview.clones.methods import with_new_steps
 from jitreview.fingerprint import line_fingerprint
 from jitreview.index.project import Project
 from jitreview.java.file import JavaFile, Replacement
-from jitreview.java.scopes import Scopes
+from jitreview.java.scopes import scopes_of
 from jitreview.paths import is_test
 from jitreview.reading import Reading
 from jitreview.results import Finding
@@ -53,7 +53,7 @@ def by_the_model(file: ChangedFile, reading: Reading) -> Iterator[Finding]:
 
 
 def in_pasted_code(file: ChangedFile, project: Project) -> Iterator[Finding]:
-    scopes = Scopes(file.new)
+    scopes = scopes_of(file.new)
     for method, fresh in () if is_test(file.path) else with_new_steps(file):
         for leftover in find_leftovers(method, fresh, project, scopes):
             at, meant, replaced, original, pairs = leftover

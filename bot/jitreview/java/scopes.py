@@ -1,7 +1,7 @@
 """The variables of a file: their declared types, where they can be seen, and where they are used."""
 
 from collections import defaultdict
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -135,6 +135,10 @@ class Scopes:
         return Variable(
             name, kind, None if declared in (b"", b"var") else declared, modifiers, node.start_byte, scope
         )
+
+
+# Several checks ask about the same few files in turn.
+scopes_of = lru_cache(maxsize=8)(Scopes)
 
 
 def modifiers_of(declaration: Node) -> list[Node]:

@@ -22,7 +22,12 @@ class Mismatch(NamedTuple):
     def dereferences(self, word: bytes, start: int, stop: int) -> list[int]:
         text, glue, *_ = self.case.file.words
         positions = self.case.file.words_in(range(start, stop))
-        return [at for at in positions if text[at] == word and glue[at].startswith(_DEREFERENCE)]
+        uses = (at for at in positions if text[at] == word)
+        return [at for at in uses if glue[at].startswith(_DEREFERENCE) or self._is_looped_over(at)]
+
+    def _is_looped_over(self, position: int) -> bool:
+        holder = self.case.file.node_at(position).parent
+        return holder is not None and holder.type == "enhanced_for_statement"
 
     @property
     def member_span(self) -> range:

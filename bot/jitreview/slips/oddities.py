@@ -11,6 +11,7 @@ from jitreview.java import expressions
 from jitreview.java.expressions import Setting, bare, span
 from jitreview.java.file import JavaFile
 from jitreview.java.members import text_of
+from jitreview.java.scopes import Variable, scopes_of
 from jitreview.slips.case import Evidence, Strength
 from jitreview.wording import quote
 
@@ -64,14 +65,29 @@ def null_dereferenced(file: JavaFile, node: Node) -> Iterator[Oddity]:
 
 
 def same_on_both_sides(file: JavaFile, node: Node) -> Iterator[Oddity]:
-    """`a.x == a.x`, `size = size`."""
+    """`a.x == a.x`, `size = size`, and `this.size = size` where no parameter has that name."""
     sides = expressions.two_sides(file, node)
-    if not sides or len(span(sides[0])) > 200 or bare(file, sides[0]) != bare(file, sides[1]):
+    if not sides or len(span(sides[0])) > 200 or not _are_one(file, *sides):
         return
     # `x != x` is the test for NaN, `0.0 / 0.0` makes one, and `SIZE / SIZE` is there to be read.
     is_idiom = expressions.operator(node) in ("!=", "==") and sides[0].type == "identifier"
     if not is_idiom and _is_steady(file, sides[0]) and not _is_constant(file, node, sides[0]):
-        yield _oddity(f"{_quote(file, sides[0])} stands on both sides", [sides[1], sides[0]])
+        yield _oddity(f"{_quote(file, sides[1])} stands on both sides", [sides[1], sides[0]])
+
+
+def _are_one(file: JavaFile, left: Node, right: Node) -> bool:
+    name = bare(file, right)
+    if right.type != "identifier" or bare(file, left) != b"this." + name:
+        return bare(file, left) == name
+    variable = scopes_of(file).lookup(name, file.words_in(span(right)).start)
+    return variable is not None and variable.kind == "field" and _is_of_own_class(variable, left)
+
+
+def _is_of_own_class(field: Variable, this: Node) -> bool:
+    """In an inner class, `this.a` may be an inherited field and `a` that of the class around it."""
+    while this.parent and this.type not in ("class_body", "enum_body"):
+        this = this.parent
+    return span(this) == field.scope
 
 
 def _is_constant(file: JavaFile, node: Node, side: Node) -> bool:

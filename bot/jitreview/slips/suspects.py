@@ -8,7 +8,7 @@ from jitreview.changed_file import ChangedFile
 from jitreview.java import expressions
 from jitreview.java.file import JavaFile
 from jitreview.java.members import text_of
-from jitreview.java.scopes import Scopes
+from jitreview.java.scopes import Scopes, scopes_of
 from jitreview.java.words import without_layout
 from jitreview.reading import Reading
 from jitreview.slips.case import Evidence, Strength
@@ -43,7 +43,7 @@ class Suspect(NamedTuple):
 
 
 def find_suspects(file: ChangedFile, reading: Reading) -> Iterator[Suspect]:
-    new, scopes = file.new, Scopes(file.new)
+    new, scopes = file.new, scopes_of(file.new)
     # A line that was only moved or indented is not this change's doing.
     moved = {file.old.bare_line(line) for hunk in file.hunks for line in hunk.removed}
     fresh = {line for line in file.added_lines if new.bare_line(line) not in moved}
@@ -87,7 +87,9 @@ def _mends_an_oddity(file: JavaFile, scopes: Scopes, edit: Edit) -> bool:
         alone = JavaFile(b"class T {%b}" % code)
         return len(list(find_oddities(alone, expressions.compounds_in(alone, [range(len(alone.code))]))))
 
-    return oddities(edited(file.code, member.span, edit)) < oddities(text_of(member.node, file.code))
+    # The one at hand may not show without the class's fields.
+    before = max(1, oddities(text_of(member.node, file.code)))
+    return oddities(edited(file.code, member.span, edit)) < before
 
 
 def _makes_both_sides_alike(file: JavaFile, edit: Edit) -> bool:
