@@ -4,12 +4,19 @@ import numpy as np
 import pytest
 
 import jitreview_models
-from jitreview.inference.line_model import MARGIN, shipped_line_model
+from jitreview.inference.line_model import MARGIN, SHIPPED, LineModel, shipped_line_model
+from jitreview.inference.runtime import loaded_once
 from jitreview.inference.vocabulary import WINDOW, sub_words
 from jitreview.java.file import JavaFile
+from jitreview.workers import in_threads
 from repositories import ROOT
 
 LEDGER = (ROOT / "tests/fixtures/Ledger.java").read_bytes()
+
+
+def test_threads_that_ask_at_once_share_one_model():
+    load = loaded_once(lambda: LineModel(SHIPPED))
+    assert len(set(map(id, list(in_threads(lambda _: load(), range(3)))))) == 1
 
 
 def test_sub_words():

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +10,7 @@ import numpy as np
 import numpy.typing as npt
 
 import jitreview_models
-from jitreview.inference.runtime import open_session
+from jitreview.inference.runtime import loaded_once, open_session
 from jitreview.inference.vocabulary import REACH, WINDOW, Ids, Vocabulary
 
 MODEL_FILE = "model.onnx"
@@ -87,7 +86,7 @@ class LineModel:
         return list(map(Opinion, word_guesses, glue_guesses, suspicion.tolist()))
 
 
-@cache
+@loaded_once
 def shipped_line_model() -> LineModel:
     return LineModel(SHIPPED)
 

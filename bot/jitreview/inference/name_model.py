@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,7 +10,7 @@ import numpy.typing as npt
 
 import jitreview_models
 from jitreview.inference.name_vocabulary import END, LONGEST_NAME, PARTS_FILE, UNKNOWN, Numbering, numbered
-from jitreview.inference.runtime import open_session
+from jitreview.inference.runtime import loaded_once, open_session
 from jitreview.names.items import MASKED, Item
 from jitreview.names.spelling import Parts
 
@@ -44,7 +43,7 @@ class NameModel:
         ]
 
 
-@cache
+@loaded_once
 def shipped_name_model() -> NameModel:
     return NameModel(SHIPPED)
 

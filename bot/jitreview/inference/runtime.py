@@ -1,9 +1,11 @@
 """The only import of onnxruntime, which reports to its maker unless it is told not to first."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cache
 from pathlib import Path
-from typing import Any
+from threading import Lock
+from typing import Any, TypeVar
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
@@ -11,8 +13,21 @@ import onnxruntime as onnxruntime
 
 from jitreview.errors import Failure
 
+Model = TypeVar("Model")
+
 # Some Windows builds ignore the variable.
 onnxruntime.disable_telemetry_events()
+
+
+def loaded_once(load: Callable[[], Model]) -> Callable[[], Model]:
+    """With `cache` alone, each of the threads that ask at the same time would load a copy."""
+    lock, cached = Lock(), cache(load)
+
+    def model() -> Model:
+        with lock:
+            return cached()
+
+    return model
 
 
 def open_session(path: Path, weights: Mapping[str, Any] = {}) -> onnxruntime.InferenceSession:

@@ -2,13 +2,12 @@
 
 import json
 import math
-from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from jitreview.inference.name_model import SHIPPED, Proposal
-from jitreview.inference.runtime import open_session
+from jitreview.inference.runtime import loaded_once, open_session
 from jitreview.names.claims import Claim
 from jitreview.names.lexicon import GIVING, QUESTIONS, is_among, is_meant_among
 from jitreview.names.spelling import parts_of
@@ -95,6 +94,6 @@ class Consistency(NamedTuple):
         return float(self.trees.run(None, {"features": np.array([doubt.features], np.float32)})[0][0, 0])
 
 
-@cache
+@loaded_once
 def shipped_consistency() -> Consistency:
     return Consistency(open_session(TREES_FILE), **json.loads(THRESHOLDS_FILE.read_bytes()))
