@@ -84,6 +84,23 @@ def test_a_copy_is_inline_only_where_it_could_call_the_original(repo, path, plac
     assert [finding["placement"] for finding in findings(repo)] == placements
 
 
+def test_a_copy_that_makes_another_call_is_only_mentioned(repo):
+    repo.commit({"Order.java": holding("Order", TOTAL)})
+    repo.stage({"Quote.java": holding("Quote", TOTAL.replace("redeem", "reserve"))})
+    assert [finding["placement"] for finding in findings(repo)] == ["summary"]
+
+
+def test_statements_that_differ_only_near_their_end_are_shown_from_there(repo):
+    long = TOTAL.replace(
+        "long price = item", "final long priceOfThisLineInTheSmallestUnitOfItsCurrency = item"
+    )
+    repo.commit({"Order.java": holding("Order", long)})
+    repo.stage({"Quote.java": holding("Quote", long.replace("= item.unitPrice()", "= -item.unitPrice()"))})
+    [finding] = findings(repo)
+    assert "adds `...= -item.unitPrice()" in finding["message"]
+    assert "lacks `...= item.unitPrice()" in finding["message"]
+
+
 def test_a_shared_licence_header_and_imports_are_no_copy(repo):
     head = (
         "/*\n"

@@ -77,6 +77,11 @@ OLD_SMELL_EDITS = {
     "renamed and edited": {"Pricing.java": pricing(steps(74, 1), method="cost").replace("rate", "factor")},
     "file renamed": {"Pricing.java": None, "Costs.java": pricing(steps(74), "Costs")},
     "moved": {"Pricing.java": "class Pricing {}\n", "Other.java": pricing(steps(74), "Other", "cost")},
+    "given an overload": {
+        "Pricing.java": LONG.replace(
+            "log) {\n", "log) {\n return price(order, rate); }\n long price(List<Long> order, long rate) {\n"
+        )
+    },
     "split": {"Pricing.java": pricing(steps(40)), "Rest.java": pricing(steps(34, 40), "Rest", "rest")},
 }
 
@@ -104,6 +109,25 @@ def test_an_old_smell_made_clearly_worse_is_and_keeps_its_fingerprint(repo):
 def test_a_very_long_method_needs_no_branches(repo):
     repo.stage({"Pricing.java": pricing("        total += total * rate;\n" * 70)})
     assert [it["placement"] for it in findings(repo)] == ["inline"]
+
+
+def test_mending_a_syntax_error_makes_no_method_new(repo):
+    repo.commit({"Pricing.java": LONG.replace("> 40)", "> 40))")})
+    repo.stage({"Pricing.java": LONG})
+    assert findings(repo) == []
+
+
+def test_a_row_of_guarded_settings_is_only_mentioned(repo):
+    row = "".join(f"if (rate > {n} && log != null) {{\n log.add(order.get({n}));\n}}\n" for n in range(20))
+    repo.stage({"Pricing.java": pricing(row)})
+    assert [it["placement"] for it in findings(repo)] == ["summary"]
+
+
+@pytest.mark.parametrize(("folder", "placement"), [("shop", "summary"), ("shop/old", "inline")])
+def test_a_length_that_is_usual_in_its_folder_is_only_mentioned(repo, folder, placement):
+    repo.commit({f"{folder}/{name}.java": pricing(steps(30), name) for name in "ABC"})
+    repo.stage({"shop/Pricing.java": pricing(steps(20))})
+    assert [it["placement"] for it in findings(repo)] == [placement]
 
 
 def test_a_copy_is_new(repo):

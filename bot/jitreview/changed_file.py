@@ -52,6 +52,12 @@ class ChangedFile:
             (line for line in self.added_lines[at : at + 1] if line in self.new.lines_of(member.span)), None
         )
 
+    def mostly_adds(self, member: Member) -> bool:
+        """If not, a member without an old form is old all the same: it got a new head, or did not parse."""
+        lines = self.new.lines_of(member.span)
+        added = bisect_left(self._added, lines.stop) - bisect_left(self._added, lines.start)
+        return 2 * added > len(lines)
+
     def touched_members(self) -> list[MemberChange]:
         """Most rules ask, and the members are paired only once."""
         if self._touched is None:

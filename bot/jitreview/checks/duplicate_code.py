@@ -12,7 +12,7 @@ from jitreview.clones.groups import RULE
 from jitreview.clones.methods import Method, with_new_steps
 from jitreview.fingerprint import member_fingerprint
 from jitreview.index.project import Project
-from jitreview.java.steps import PRIMITIVES, steps_of
+from jitreview.java.steps import is_literal, steps_of
 from jitreview.paths import is_showpiece, is_test, module_of
 from jitreview.results import Finding
 from jitreview.wording import count
@@ -96,16 +96,19 @@ def _removed_steps(project: Project) -> set[int]:
 _VETOES = (_is_table, _replaces_retired_code, _is_the_first_of_two, _was_moved)
 
 
-def _is_type(word: bytes) -> bool:
-    return word in PRIMITIVES or (word[:1].isupper() and not word.isupper())
+def _is_a_value(word: bytes) -> bool:
+    return is_literal(word) or (word.isupper() and len(word) > 1)
 
 
 def _is_easily_shared(copy: Copy) -> bool:
     # The other module may be out of reach, or this one its successor.
     if module_of(copy.mine.path) != module_of(copy.theirs.path):
         return False
-    # Copies for different types are often the only way: Java has no generics over primitives or arities.
-    if any(mine != theirs and (_is_type(mine) or _is_type(theirs)) for mine, theirs in copy.fixed_words()):
+    # Another value becomes a parameter. Another call needs a function to be passed, and for another type a
+    # copy is often the only way: Java has no generics over primitives or arities.
+    if not all(
+        mine == theirs or (_is_a_value(mine) and _is_a_value(theirs)) for mine, theirs in copy.fixed_words()
+    ):
         return False
     return (
         len(copy.fresh) >= FEWEST_STEPS

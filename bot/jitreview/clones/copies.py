@@ -9,7 +9,7 @@ from jitreview.clones.sketch import Sketch
 from jitreview.index.project import Project
 from jitreview.java.steps import VARIABLE, role
 from jitreview.results import Location
-from jitreview.wording import count, quote
+from jitreview.wording import count, quote, quote_apart
 
 # With this share of their steps in common, two methods are copies as a whole.
 WHOLE = 0.75
@@ -66,11 +66,14 @@ class Copy(NamedTuple):
         parts = parts if swaps else []
         own, lacking = self.unpaired()
         moved = {mine.sketch.named[step] for step in own} & {theirs.sketch.named[step] for step in lacking}
-        for verb, method, unpaired in (("adds", mine, own), ("lacks", theirs, lacking)):
-            if steps := [step for step in unpaired if method.sketch.named[step] not in moved]:
-                parts.append(
-                    _some(f"{verb} {quote(method.code(steps[0], steps[0]))}", len(steps) - 1, "statement")
-                )
+        added = [step for step in own if mine.sketch.named[step] not in moved]
+        dropped = [step for step in lacking if theirs.sketch.named[step] not in moved]
+        firsts = [
+            method.code(steps[0], steps[0]) if steps else b""
+            for method, steps in ((mine, added), (theirs, dropped))
+        ]
+        for verb, steps, shown in zip(("adds", "lacks"), (added, dropped), quote_apart(*firsts), strict=True):
+            parts += [_some(f"{verb} {shown}", len(steps) - 1, "statement")] if steps else []
         if parts:
             return f". It {'; it '.join(parts)}."
         if moved:

@@ -6,6 +6,7 @@ from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
+from posixpath import dirname
 from threading import RLock
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
@@ -34,6 +35,7 @@ MOST_SKETCHES_OF_A_KEY = 48
 MOST_SKETCHES_TRIED = 40
 MOST_CANDIDATES = 8
 MOST_HOLDERS = 6
+MOST_NEIGHBOURS = 200
 
 
 class Candidate(NamedTuple):
@@ -120,6 +122,13 @@ class Project:
             return next(filter(None, found), [])
 
         return self._ask(read)
+
+    def beside(self, path: str) -> Iterator[tuple[str, "Declaration"]]:
+        """What the files in the same folder declare; of a large folder, only the first few."""
+        folder = dirname(path)
+        paths = self._ask(lambda _, snapshot: [it for it in snapshot.files if it.startswith(folder)])
+        for other in sorted(it for it in paths if dirname(it) == folder)[:MOST_NEIGHBOURS]:
+            yield from ((other, found) for found in self.declarations(other))
 
     def named(self, name: str) -> Iterator[tuple[str, "Declaration"]]:
         """The types and members with this simple name, each with its path."""

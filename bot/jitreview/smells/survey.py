@@ -113,5 +113,5 @@ def introduced(smell: Smell, file: ChangedFile) -> Iterator[Case]:
 
             vanished = (Version(file.old, was) for was, now in file.touched_members() if was and not now)
             old = origin_of(new, vanished, file.all_changes) or old
-            if is_worse(old, new):
+            if is_worse(old, new) and (old or file.mostly_adds(member)):
                 yield Case(smell.rule, file, old, new, probability(new))
