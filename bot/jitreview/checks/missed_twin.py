@@ -15,7 +15,7 @@ from jitreview.index.project import Project
 from jitreview.java.words import is_text_literal
 from jitreview.paths import is_test
 from jitreview.results import Finding
-from jitreview.wording import count, quote
+from jitreview.wording import count, quote_apart
 
 RULE = "missed-twin"
 FEWEST_STEPS = 5
@@ -161,10 +161,13 @@ def _finding(file: ChangedFile, new: Method, renames: Names, misses: list[Miss])
 
 def _message(new: Method, twin: Method, edit: Edit, place: range, more_edits: int, more_twins: int) -> str:
     line = twin.line(min(place.start, len(twin.steps) - 1))
-    now = quote(new.code(edit.added[0], edit.added[-1])) if edit.added else ""
+    was, now = quote_apart(
+        twin.code(place[0], place[-1]) if place else b"",
+        new.code(edit.added[0], edit.added[-1]) if edit.added else b"",
+    )
     if place:
-        state = f"still has {quote(twin.code(place[0], place[-1]))} on line {line}, which "
-        state += f"here became {now}" if now else "was removed here"
+        state = f"still has {was} on line {line}, which "
+        state += f"here became {now}" if edit.added else "was removed here"
     else:
         state = f"lacks the new {now} {'before' if place.start < len(twin.steps) else 'after'} line {line}"
     others = f" It lacks {count(more_edits, 'more edit')} too." if more_edits else ""
