@@ -1,7 +1,9 @@
 """Input at and past the stated limits, under a cap on memory and time, and runs that are cut short."""
 
 import json
+import os
 import random
+import shutil
 import signal
 import subprocess
 import sys
@@ -103,3 +105,20 @@ def test_ctrl_c_ends_a_run_quietly(history):
     time.sleep(0.2)
     process.send_signal(signal.SIGINT)
     assert (process.communicate(timeout=60), process.returncode) == (("", ""), 130)
+
+
+@on_linux
+@pytest.mark.skipif(
+    (os.cpu_count() or 1) < 2 or not shutil.which("pgrep"), reason="needs two cores and pgrep"
+)
+def test_ctrl_c_while_workers_start_is_quiet_and_spoils_no_index(repo):
+    repo.commit({f"A{number}.java": java(f"A{number}", "add(count);") for number in range(900)})
+    pipes = dict.fromkeys(("stdout", "stderr"), subprocess.PIPE)
+    process = subprocess.Popen([*JITREVIEW, "index"], cwd=repo.path, start_new_session=True, **pipes)
+    find_worker = ["pgrep", "--parent", process.pid, "--full", "spawn_main"]
+    while process.poll() is None and not run(find_worker, repo.path, check=False).stdout:
+        pass
+    # A terminal sends it to every process of the job.
+    os.killpg(process.pid, signal.SIGINT)
+    assert (process.communicate(timeout=60), process.returncode) == ((b"", b""), 130)
+    assert "indexed 900 Java files" in repo.jitreview("index").stdout

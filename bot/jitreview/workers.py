@@ -3,7 +3,9 @@
 import gc
 import os
 import signal
+import sys
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from threading import Thread
 from typing import Any, TypeVar
 
@@ -45,9 +47,24 @@ def in_processes(work: Callable[[Item], Result], items: Sequence[Item], start_co
     os.environ["PYTHONWARNINGS"] = "ignore:resource_tracker"
     pool = ProcessPoolExecutor(processes, get_context("spawn"), _start, (work,))
     try:
-        yield from pool.map(_apply, items, chunksize=max(1, start_cost // BATCHES_A_START))
+        with _holding_back_ctrl_c():
+            results = pool.map(_apply, items, chunksize=max(1, start_cost // BATCHES_A_START))
+        yield from results
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _holding_back_ctrl_c() -> Iterator[None]:
+    """Processes started meanwhile inherit this, and print no traceback if it comes while they import."""
+    if sys.platform == "win32":
+        yield
+    else:
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        try:
+            yield
+        finally:
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
 
 
 def _start(work: Callable[[Any], Any]) -> None:
