@@ -76,6 +76,7 @@ def test_fix_mends_a_paste_from_another_file(repo):
         ("shop/src/main/java/com/example/Quote.java", ["inline"]),
         ("shop2/src/main/java/Quote.java", ["summary"]),
         ("examples/src/main/java/Quote.java", []),
+        ("shop/src/main/java/org/shop/samples/Quote.java", []),
     ],
 )
 def test_a_copy_is_inline_only_where_it_could_call_the_original(repo, path, placements):
@@ -84,9 +85,19 @@ def test_a_copy_is_inline_only_where_it_could_call_the_original(repo, path, plac
     assert [finding["placement"] for finding in findings(repo)] == placements
 
 
-def test_a_copy_that_makes_another_call_is_only_mentioned(repo):
+@pytest.mark.parametrize(
+    ("path", "old", "new"),
+    [
+        ("Quote.java", "redeem", "reserve"),
+        ("Quote.java", "Coupon coupon", "Voucher coupon"),
+        ("Quote.java", "counted++;", "counted += item.quantity();"),
+        ("mac/Order.java", "sum", "due"),
+    ],
+    ids=["another call", "another parameter", "a replaced statement", "a namesake class"],
+)
+def test_a_variant_is_only_mentioned(repo, path, old, new):
     repo.commit({"Order.java": holding("Order", TOTAL)})
-    repo.stage({"Quote.java": holding("Quote", TOTAL.replace("redeem", "reserve"))})
+    repo.stage({path: holding("Quote", TOTAL.replace(old, new))})
     assert [finding["placement"] for finding in findings(repo)] == ["summary"]
 
 

@@ -61,9 +61,9 @@ def test_each_smell_comes_with_a_way_out(repo):
 
 def test_growth_is_given_as_a_move_on_a_changed_line(repo):
     repo.commit({"Pricing.java": pricing(steps(2))})
-    repo.stage({"Pricing.java": pricing(steps(16))})
+    repo.stage({"Pricing.java": pricing(steps(17))})
     [finding] = findings(repo)
-    assert finding["message"].startswith("`price` grew from 12 to 68 lines, complexity 3 to 17. Lines ")
+    assert finding["message"].startswith("`price` grew from 12 to 72 lines, complexity 3 to 18. Lines ")
     assert (finding["line"], finding["placement"]) == (12, "inline")
 
 
@@ -107,7 +107,7 @@ def test_an_old_smell_made_clearly_worse_is_and_keeps_its_fingerprint(repo):
 
 
 def test_a_very_long_method_needs_no_branches(repo):
-    repo.stage({"Pricing.java": pricing("        total += total * rate;\n" * 70)})
+    repo.stage({"Pricing.java": pricing("        total += total * rate;\n" * 100)})
     assert [it["placement"] for it in findings(repo)] == ["inline"]
 
 
@@ -118,7 +118,7 @@ def test_mending_a_syntax_error_makes_no_method_new(repo):
 
 
 def test_a_row_of_guarded_settings_is_only_mentioned(repo):
-    row = "".join(f"if (rate > {n} && log != null) {{\n log.add(order.get({n}));\n}}\n" for n in range(20))
+    row = "".join(f"if (rate > {n} && log != null) {{\n log.add(order.get({n}));\n}}\n" for n in range(30))
     repo.stage({"Pricing.java": pricing(row)})
     assert [it["placement"] for it in findings(repo)] == ["summary"]
 

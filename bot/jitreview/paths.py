@@ -10,6 +10,8 @@ _TEST = re.compile(
     r"(?:^|/)(?:tests?|src/(?:\w*Test\w*|test\w+|it|jmh|[\w-]+-tests?))/|(?:Tests?|TestCase|[a-z]IT)\.java$"
 )
 _SHOWPIECE = re.compile(r"(?:^|[/-])(?:examples?|samples?|demos?|benchmarks?|jcstress)[/-]")
+# `com.example` is anyone's package, so below the source root only the plurals count.
+_SHOWPIECE_PACKAGE = re.compile(r"/(?:samples|examples|demos)/")
 
 
 def is_test(path: str) -> bool:
@@ -18,7 +20,7 @@ def is_test(path: str) -> bool:
 
 def is_showpiece(path: str) -> bool:
     """Examples and benchmarks, each of which is meant to stand alone."""
-    return bool(_SHOWPIECE.search(_PACKAGE_FOLDERS.sub("", path)))
+    return bool(_SHOWPIECE.search(_PACKAGE_FOLDERS.sub("", path)) or _SHOWPIECE_PACKAGE.search(path))
 
 
 def module_of(path: str) -> str:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
+from posixpath import basename
 
 from jitreview.changed_file import ChangedFile
 from jitreview.checks import Context
@@ -12,6 +13,7 @@ from jitreview.clones.groups import RULE
 from jitreview.clones.methods import Method, with_new_steps
 from jitreview.fingerprint import member_fingerprint
 from jitreview.index.project import Project
+from jitreview.java.members import parameter_types
 from jitreview.java.steps import is_literal, steps_of
 from jitreview.paths import is_showpiece, is_test, module_of
 from jitreview.results import Finding
@@ -100,6 +102,15 @@ def _is_a_value(word: bytes) -> bool:
     return is_literal(word) or (word.isupper() and len(word) > 1)
 
 
+def _is_a_variant(copy: Copy) -> bool:
+    """For another platform or entity: a namesake class, other parameters, or a replaced statement."""
+    mine, theirs = copy.mine, copy.theirs
+    is_namesake = mine.path != theirs.path and basename(mine.path) == basename(theirs.path)
+    types = [set(parameter_types(it.member, it.file.code)) for it in (mine, theirs)]
+    takes_others = copy.is_whole and types[0] - types[1] and types[1] - types[0]
+    return is_namesake or bool(takes_others) or all(copy.own_steps())
+
+
 def _is_easily_shared(copy: Copy) -> bool:
     # The other module may be out of reach, or this one its successor.
     if module_of(copy.mine.path) != module_of(copy.theirs.path):
@@ -109,6 +120,8 @@ def _is_easily_shared(copy: Copy) -> bool:
     if not all(
         mine == theirs or (_is_a_value(mine) and _is_a_value(theirs)) for mine, theirs in copy.fixed_words()
     ):
+        return False
+    if _is_a_variant(copy):
         return False
     return (
         len(copy.fresh) >= FEWEST_STEPS

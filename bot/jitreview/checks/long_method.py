@@ -16,7 +16,9 @@ from jitreview.wording import quote
 if TYPE_CHECKING:
     from jitreview.smells.extraction import Extraction
 
-INLINE_LINES, INLINE_COMPLEXITY, INLINE_PLAIN_LINES = 55, 14, 70
+INLINE_LINES, INLINE_COMPLEXITY, INLINE_PLAIN_LINES = 70, 15, 100
+# An author who has lived with so many lines has accepted the length.
+ACCEPTED_LINES = 55
 DISPATCH_CASES, LINES_AN_ENTRY = 12, 5
 # With so many methods as long in its folder, the length is the team's habit.
 HABIT_METHODS = 3
@@ -49,7 +51,7 @@ def check(file: ChangedFile, context: Context) -> Iterator[Finding]:
 def _is_worth_a_comment(case: Case) -> bool:
     """Authors let a method stand that is only somewhat long, reads as a list, or was long before."""
     new, old = case.new.metrics, case.old and case.old.metrics
-    was_accepted = old is not None and old["code_lines"] >= INLINE_LINES
+    was_accepted = old is not None and old["code_lines"] >= ACCEPTED_LINES
     least_lines = INLINE_LINES if new["complexity"] >= INLINE_COMPLEXITY else INLINE_PLAIN_LINES
     return new["code_lines"] >= least_lines and not was_accepted and not _is_a_list(case.new)
 
@@ -59,7 +61,9 @@ def _is_a_list(method: Version) -> bool:
     metrics, statements = method.metrics, method.bodies.of(method.member).statements
     sums = sum(it.kind == "binary" and it.type not in (BOOLEAN, STRING) for it in statements)
     is_row = metrics["ifs"] >= max(DISPATCH_CASES, metrics["code_lines"] / LINES_AN_ENTRY)
-    return metrics["cases"] >= DISPATCH_CASES or (is_row and not metrics["loops"] and not sums)
+    return metrics["cases"] >= DISPATCH_CASES or (
+        is_row and metrics["loops"] <= 1 and 4 * sums <= metrics["ifs"]
+    )
 
 
 def _is_a_habit(case: Case, project: Project) -> bool:

@@ -58,16 +58,19 @@ class Copy(NamedTuple):
         mine, theirs = zip(*self.pairs, strict=True)
         return of(self.mine, mine), of(self.theirs, theirs)
 
+    def own_steps(self) -> tuple[list[int], list[int]]:
+        """The unpaired steps, without those that only changed their place."""
+        (own, lacking), mine, theirs = self.unpaired(), self.mine.sketch.named, self.theirs.sketch.named
+        moved = {mine[step] for step in own} & {theirs[step] for step in lacking}
+        return [it for it in own if mine[it] not in moved], [it for it in lacking if theirs[it] not in moved]
+
     def differences(self) -> str:
         """As the end of a sentence."""
         mine, theirs = self.mine, self.theirs
         swaps = [*dict.fromkeys(f"{quote(a)} for {quote(b)}" for a, b in self.fixed_words() if a != b)]
         parts = [_some("has " + ", ".join(swaps[:MOST_SWAPS_SHOWN]), len(swaps[MOST_SWAPS_SHOWN:]), "change")]
         parts = parts if swaps else []
-        own, lacking = self.unpaired()
-        moved = {mine.sketch.named[step] for step in own} & {theirs.sketch.named[step] for step in lacking}
-        added = [step for step in own if mine.sketch.named[step] not in moved]
-        dropped = [step for step in lacking if theirs.sketch.named[step] not in moved]
+        added, dropped = self.own_steps()
         firsts = [
             method.code(steps[0], steps[0]) if steps else b""
             for method, steps in ((mine, added), (theirs, dropped))
@@ -76,7 +79,7 @@ class Copy(NamedTuple):
             parts += [_some(f"{verb} {shown}", len(steps) - 1, "statement")] if steps else []
         if parts:
             return f". It {'; it '.join(parts)}."
-        if moved:
+        if any(self.unpaired()):
             return ", in another order."
         is_exact = all(mine.steps[step].exact == theirs.steps[other].exact for step, other in self.pairs)
         return " word for word." if is_exact else ", with only variables renamed."
