@@ -16,6 +16,8 @@ from jitreview.wording import quote
 if TYPE_CHECKING:
     from jitreview.smells.extraction import Extraction
 
+# A scan lists shorter ones too.
+SUMMARY_LINES = 35
 INLINE_LINES, INLINE_COMPLEXITY, INLINE_PLAIN_LINES = 70, 15, 100
 # An author who has lived with so many lines has accepted the length.
 ACCEPTED_LINES = 55
@@ -37,7 +39,9 @@ def check(file: ChangedFile, context: Context) -> Iterator[Finding]:
         from jitreview.smells.exemptions import method_exemption
         from jitreview.smells.extraction import best_extraction
 
-        if method_exemption(case.new):
+        if method_exemption(case.new) or (
+            not file.is_scanned and case.new.metrics["code_lines"] < SUMMARY_LINES
+        ):
             continue
         message = f"{case.headline}, complexity {case.move('complexity')}."
         if extraction := best_extraction(case.new.bodies, case.new.member, file.added_lines):
