@@ -45,9 +45,9 @@ def report_suggestions(title: str, methods: Sequence[Method], guess: Callable[[M
 def report_flagged(title: str, methods: Sequence[Method]) -> None:
     """Before the veto for a project's habits, which can only flag fewer."""
     found = [objection for method in methods if (objection := objection_to(Claim(method)))]
-    plain = sum(objection.is_plain for objection in found)
+    inline = sum(objection.is_inline for objection in found)
     print(
-        f"| {title} | {len(methods):,} | {len(found) / len(methods):.2%} | {plain / len(methods):.2%} |",
+        f"| {title} | {len(methods):,} | {len(found) / len(methods):.2%} | {inline / len(methods):.2%} |",
         flush=True,
     )
 

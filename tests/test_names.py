@@ -31,7 +31,7 @@ def test_the_marked_lines_and_no_others(repo, save):
     marks = {number: mark for number, mark in marks.items() if mark}
     assert sorted(found) == sorted(marks)
     assert [n for n, mark in marks.items() if mark not in found[n]["message"]] == []
-    assert {finding["placement"] for finding in found.values()} == {"inline"}
+    assert [it["symbol"] for it in found.values() if it["placement"] != "inline"] == ["Basket.listOpenOrders"]
 
 
 def test_an_edit_that_turns_the_body_against_its_name_is_reported_on_the_edited_line(repo):
@@ -40,6 +40,15 @@ def test_an_edit_that_turns_the_body_against_its_name_is_reported_on_the_edited_
     assert [(it["line"], it["symbol"], it["rename"]) for it in findings(repo)] == [
         (5, "Box.isEmpty", "isNotEmpty")
     ]
+
+
+@pytest.mark.parametrize(
+    ("body", "inline"), [("listeners.remove(it);", 1), ("listeners.remove(it); listeners.put(it, it);", 0)]
+)
+def test_the_opposite_gets_a_comment_only_if_it_is_all_that_the_method_does(repo, body, inline):
+    repo.stage({"Shop.java": f"class Shop {{\n    void addListener(Listener it) {{ {body} }}\n}}\n"})
+    found = repo.review("check", "--only", "misleading-name")["findings"]
+    assert [it["placement"] for it in found].count("inline") == inline
 
 
 def test_a_name_that_misled_before_is_not_blamed_on_an_edit(repo):

@@ -25,7 +25,7 @@ from jitreview_training.trees import as_onnx
 
 # Below the rule's budget of 0.5%, since projects differ.
 SHARE_FLAGGED = 0.0044
-# A plain contradiction goes inline, so next to none may stand in dev. It is evidence by itself, and
+# A plain contradiction may go inline, so next to none may stand in dev. It is evidence by itself, and
 # may score this much lower than a weak one.
 SHARE_PLAIN, PLAIN_ALLOWANCE = 0.0001, 4.0
 # Real renames are few, and count for more than swaps.

@@ -52,7 +52,7 @@ def _finding(file: ChangedFile, method: Method, line: int, objection: Objection,
         )
         uses = list(islice(_uses(method, file.path, project), MOST_USES_SHOWN))
     # This only orders the findings of a tier; `ranking.scale` says what each tier is worth.
-    log_odds = min(objection.margin, 2.0) / 2 + (1.4 if objection.is_plain else -1.4)
+    log_odds = min(objection.margin, 2.0) / 2 + (1.4 if objection.is_inline else -1.4)
     return Finding(
         RULE,
         file.path,
@@ -60,7 +60,7 @@ def _finding(file: ChangedFile, method: Method, line: int, objection: Objection,
         line,
         member.symbol,
         1 / (1 + math.exp(-log_odds)),
-        "inline" if objection.is_plain else "summary",
+        "inline" if objection.is_inline else "summary",
         message,
         new.excerpt(line, name if line == new.line_of(name.start) else None),
         member_fingerprint(RULE, file.path, new, member),

@@ -17,7 +17,7 @@ _COMPARING_CALLS = (b"equals", b"equalsIgnoreCase", b"compareTo", b"compare", b"
 _SYMMETRIC = {"==", "!=", "<", "<=", ">", ">=", "&", "|", "-", "/", "%"}
 # On a variable, and not one of those that add to a set of options.
 _SETTER = re.compile(
-    rb"[a-z][\w.]*\.set(?!To[A-Z]|Opt|Property$|Attribute$|Param|Flags?$|Bit$|Header$)[A-Z]\w*"
+    rb"[a-z][\w.]*\.set(?!To[A-Z]|Opt|Propert(?:y|ies)$|Attributes?$|Param|Flags?$|Bit$|Headers?$)[A-Z]\w*"
 )
 _COMPOUNDS = """[
     (binary_expression) (assignment_expression) (if_statement) (for_statement) (block) (constructor_body)
@@ -48,6 +48,7 @@ class Setting(NamedTuple):
     target: bytes
     name: Node
     value: Node
+    is_call: bool = False
 
 
 class Call(NamedTuple):
@@ -88,6 +89,10 @@ def is_comparison(node: Node) -> bool:
 
 def is_block(node: Node) -> bool:
     return node.type in ("block", "constructor_body")
+
+
+def is_in_try(node: Node) -> bool:
+    return any(holder.type.startswith("try_") for holder in ancestors(node))
 
 
 def stands_alone(node: Node) -> bool:
@@ -181,7 +186,11 @@ def as_setting(file: JavaFile, statement: Node) -> Setting | None:
     if call and len(call.arguments) == 1 and _field(action, "object"):
         name = _field(action, "name")[0]
         target_code = without_layout(file.code[action.start_byte : name.end_byte])
-        return Setting(target_code, name, call.arguments[0]) if _SETTER.fullmatch(target_code) else None
+        return (
+            Setting(target_code, name, call.arguments[0], is_call=True)
+            if _SETTER.fullmatch(target_code)
+            else None
+        )
     return None
 
 

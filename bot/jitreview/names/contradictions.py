@@ -24,6 +24,7 @@ LARGEST_PLAIN_BODY_WORDS = 12
 _NAME = rb"[\w$\x80-\xff]+"
 # `ensureOpen` throws if it is closed.
 _TURNS_THE_SENSE = re.compile(rb"!|false|throw")
+_ONE_CALL_OR_NAME = re.compile(rb"[\w.]+(?:\([\w.,]*\))?;")
 _SIZE = rb"(?:[\w.]+\.)?(?:size|length|count)(?:\(\))?"
 
 
@@ -32,13 +33,17 @@ class Contradiction(NamedTuple):
     sentence: str
     # Where the contradiction itself shows the right name.
     better: Parts = ()
+    # Whether it leaves no other reading. Only then is it worth a comment.
+    is_stark: bool = False
 
 
 def getter_only_writes(claim: Claim) -> Contradiction | None:
     """`void getSize(int size) { this.size = size; }`"""
     written = re.fullmatch(rb"(%b)=%b;" % (_NAME, _NAME), claim.body)
     if claim.verb in ("get", "is") and claim.subject and claim.is_void and written:
-        return Contradiction(f"returns nothing and only writes {quote(written[1])}", ("set", *claim.subject))
+        return Contradiction(
+            f"returns nothing and only writes {quote(written[1])}", ("set", *claim.subject), True
+        )
     return None
 
 
@@ -47,7 +52,7 @@ def setter_only_reads(claim: Claim) -> Contradiction | None:
     read = re.fullmatch(rb"return(%b);" % _NAME, claim.body)
     if claim.verb == "set" and read and not claim.parameters and parts_of(read[1]) == claim.subject:
         verb = "is" if claim.result == b"boolean" else "get"
-        return Contradiction(f"sets nothing and only returns {quote(read[1])}", (verb, *claim.subject))
+        return Contradiction(f"sets nothing and only returns {quote(read[1])}", (verb, *claim.subject), True)
     return None
 
 
@@ -61,7 +66,7 @@ def tests_the_opposite(claim: Claim) -> Contradiction | None:
         return None
     better = asked if answer else ("no" if claim.verb == "has" else "not", *asked)
     code = claim.body.removeprefix(b"return").removesuffix(b";")
-    return Contradiction(f"tests for the opposite, {quote(code)}", (claim.verb, *better))
+    return Contradiction(f"tests for the opposite, {quote(code)}", (claim.verb, *better), True)
 
 
 def _answer(claim: Claim, asked: Parts) -> bool | None:
@@ -94,14 +99,16 @@ def does_the_opposite(claim: Claim, better: Parts) -> Contradiction | None:
                 continue
             if not _acts_on(claim, other) or _is_crossed_on_purpose(claim, part, turned):
                 continue
-            return Contradiction(f"says `{part}`, but its code has only `{other}`", turned)
+            # An end may be worked out from a start, and an entry removed before it is added again.
+            is_all_it_does = bool(_ONE_CALL_OR_NAME.fullmatch(claim.body))
+            return Contradiction(f"says `{part}`, but its code has only `{other}`", turned, is_all_it_does)
     return None
 
 
 def _acts_on(claim: Claim, part: str) -> bool:
     """It calls something so named, or returns it. `unlock` may well write a `lockState`."""
     names = re.findall(rb"(%b)\(" % _NAME, claim.body) or re.findall(rb"^return(%b);$" % _NAME, claim.body)
-    return any(part in parts_of(name) for name in names if not name.startswith(b"new"))
+    return any(part in parts_of(name) for name in names if not name.startswith((b"new", b"returnnew")))
 
 
 def _is_crossed_on_purpose(claim: Claim, part: str, turned: Parts) -> bool:
@@ -180,6 +187,6 @@ CERTAIN: tuple[Callable[[Claim], Contradiction | None], ...] = (
     setter_only_reads,
     tests_the_opposite,
 )
-# These need the model to doubt the name, and take its best suggestion. Strongest first.
+# These need the model to doubt the name, the plain ones less than the weak. Strongest first.
 PLAIN = (does_the_opposite, left_over_from_copy)
 WEAK = (wrong_kind_of_result, about_something_else)

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 class Objection(NamedTuple):
     sentence: str
-    is_plain: bool
+    is_inline: bool
     # None if every name that comes to mind is taken.
     better: str | None
     # How far the score lies above its threshold, in log-odds.
@@ -42,7 +42,7 @@ def objection_to(claim: Claim) -> Objection | None:
         return None
     for test in contradictions.CERTAIN:
         if found := test(claim):
-            return Objection(found.sentence, True, next(_free_names(claim, found, None), None), 2.0)
+            return Objection(found.sentence, found.is_stark, next(_free_names(claim, found, None), None), 2.0)
     if not (case := doubted(claim)):
         return None
     from jitreview.names.consistency import shipped_consistency
@@ -50,7 +50,7 @@ def objection_to(claim: Claim) -> Objection | None:
     (doubt, found, is_plain), consistency = case, shipped_consistency()
     margin = consistency.score(doubt) - (consistency.plain if is_plain else consistency.weak)
     better = next(_free_names(claim, found, doubt), None)
-    return Objection(found.sentence, is_plain, better, margin) if margin >= 0 else None
+    return Objection(found.sentence, found.is_stark, better, margin) if margin >= 0 else None
 
 
 def _free_names(claim: Claim, found: Contradiction, doubt: "Doubt | None") -> Iterator[str]:

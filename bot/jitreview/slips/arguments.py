@@ -7,7 +7,9 @@ from jitreview.slips.edits import crossed_parameters
 from jitreview.wording import quote
 
 # Two parameters that differ only in such a word play one role, and turning them is a way to reverse it.
-_SIDES = frozenset("left right lhs rhs first second start end old new current other".split())
+_SIDES = frozenset(
+    "left right lhs rhs first second start end old new current other then else true false".split()
+)
 _SHORTEST_TELLING_NAME = 3
 
 

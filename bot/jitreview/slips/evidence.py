@@ -6,6 +6,7 @@ from collections.abc import Callable
 from jitreview.java import expressions
 from jitreview.java.expressions import ForLoop, ancestors, as_call, bare, span
 from jitreview.java.file import JavaFile
+from jitreview.java.members import text_of
 from jitreview.java.scopes import Scopes, Variable, modifiers_of
 from jitreview.java.words import sub_words
 from jitreview.slips.arguments import crossed_arguments
@@ -67,9 +68,11 @@ def accessor_of_other_field(case: Case) -> Evidence | None:
     # If the other field has no accessor of its own, this may be meant as its accessor.
     has_its_own = any(_subject_of(other) == sub_words(used.name) for other in case.scopes.callables)
     is_never_read = all(expressions.is_assigned(case.file.node_at(at)) for at in case.scopes.uses(field))
+    # A comment above the statement says why.
+    is_explained = re.search(rb"\{\s*\n\s*/[/*]", text_of(body, case.file.source))
     return Evidence(
         f"`{member.name}` uses {quote(used.name)}, though there is a field {quote(field.name)}",
-        Strength.CONCLUSIVE if has_its_own or is_never_read else Strength.WEAK,
+        Strength.CONCLUSIVE if (has_its_own or is_never_read) and not is_explained else Strength.WEAK,
     )
 
 

@@ -164,9 +164,9 @@ def _is_announced(method: Method, leftover: Leftover, scopes: Scopes) -> bool:
 
 
 def _is_its_only_use(method: Method, leftover: Leftover, scopes: Scopes) -> bool:
-    """The fix would leave a parameter unused, so the author put it here on purpose."""
+    """The fix would leave a variable unused, so the author put it here on purpose."""
     variable = scopes.lookup(method.file.words.text[leftover.position], leftover.position)
-    return variable is not None and variable.kind == "parameter" and len(scopes.uses(variable)) == 1
+    return variable is not None and variable.kind != "field" and len(scopes.uses(variable)) == 1
 
 
 _VETOES = (

@@ -135,6 +135,9 @@ def _is_meant(file: JavaFile, earlier: Setting, later: Setting) -> bool:
     """Starting at a constant is a habit, or is done for its effect, as is switching off and on again."""
     first, second = (bare(file, each.value) for each in (earlier, later))
     is_constant = [bool(_CONSTANT.fullmatch(value)) for value in (first, second)]
+    # A handler may read a variable that tells how far the code had got.
+    if b"." not in earlier.target and expressions.is_in_try(earlier.name):
+        return True
     is_reset = is_constant[0] and (b"." not in earlier.target or not is_constant[1])
     return is_reset or {first, second} == {b"true", b"false"}
 
@@ -144,6 +147,10 @@ def _may_read(file: JavaFile, later: Setting, earlier: Setting) -> bool:
     *owner, name = re.findall(rb"[\w$\x80-\xff]+", earlier.target)
     value = text_of(later.value, file.code)
     if later.target != earlier.target and later.target.removeprefix(b"this.") in owner:
+        return True
+    # A setter is called on what was set, or a variable changes between two calls that may pass it on.
+    is_receiver = later.target.removeprefix(b"this.").startswith(earlier.target.removeprefix(b"this.") + b".")
+    if is_receiver or (earlier.is_call and not later.is_call):
         return True
     if owner and owner[0] != b"this":
         return bool(re.search(rb"\b%b\b" % re.escape(owner[0]), value))
