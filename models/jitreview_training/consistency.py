@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterable
 from itertools import islice
 from pathlib import Path
+from statistics import fmean
 
 import lightgbm
 import numpy as np
@@ -23,8 +24,8 @@ from jitreview_training.name_cases import own_methods, renamed, swapped
 from jitreview_training.name_data import TUNING_PROJECTS, project_files
 from jitreview_training.trees import as_onnx
 
-# Below the rule's budget of 0.5%, since projects differ.
-SHARE_FLAGGED = 0.0044
+# Two thirds of the rule's budget of 0.5%, since projects differ.
+SHARE_FLAGGED = 0.0033
 # A plain contradiction may go inline, so next to none may stand in dev. It is evidence by itself, and
 # may score this much lower than a weak one.
 SHARE_PLAIN, PLAIN_ALLOWANCE = 0.0001, 4.0
@@ -42,6 +43,20 @@ def doubts(methods: Iterable[Method]) -> list[tuple[list[float], bool]]:
 
 def sample_files(projects: Iterable[Project], each: int) -> list[JavaFile]:
     return [JavaFile(source) for it in projects for source in islice(project_files(it, set()), each)]
+
+
+def thresholds_on(files: list[JavaFile], trees: lightgbm.Booster) -> tuple[float, float]:
+    """The least score for a plain contradiction, and for a weak one."""
+    standing = [method for file in files for method in own_methods(file)]
+    features, is_plain = map(np.array, zip(*doubts(standing), strict=True))
+    scores = np.asarray(trees.predict(features.astype(np.float32), raw_score=True))
+
+    def passed_by(share: float, among: list[float]) -> float:
+        ranked, allowed = sorted(among, reverse=True), int(share * len(standing))
+        return ranked[allowed] if allowed < len(ranked) else min(scores)
+
+    weak = passed_by(SHARE_FLAGGED, scores.tolist())
+    return max(passed_by(SHARE_PLAIN, scores[is_plain].tolist()), weak - PLAIN_ALLOWANCE), weak
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -69,18 +84,9 @@ def main(arguments: list[str] | None = None) -> None:
     trees = lightgbm.train(_BOOSTING | _REPEATABLE, data, 250)
     onnx.save(as_onnx(trees), TREES_FILE)
 
-    standing = [
-        it for file in sample_files(dev[:TUNING_PROJECTS], 4 * options.files) for it in own_methods(file)
-    ]
-    features, is_plain = map(np.array, zip(*doubts(standing), strict=True))
-    scores = np.asarray(trees.predict(features.astype(np.float32), raw_score=True))
-
-    def passed_by(share: float, among: list[float]) -> float:
-        ranked, allowed = sorted(among, reverse=True), int(share * len(standing))
-        return ranked[allowed] if allowed < len(ranked) else min(scores)
-
-    weak = round(passed_by(SHARE_FLAGGED, scores.tolist()), 2)
-    plain = round(max(passed_by(SHARE_PLAIN, scores[is_plain].tolist()), weak - PLAIN_ALLOWANCE), 2)
+    # Each project counts alike, however many methods it has.
+    each = [thresholds_on(sample_files([it], 4 * options.files), trees) for it in dev[:TUNING_PROJECTS]]
+    plain, weak = (round(fmean(column), 2) for column in zip(*each, strict=True))
     THRESHOLDS_FILE.write_text(json.dumps({"plain": plain, "weak": weak}) + "\n", encoding="utf-8")
 
 
