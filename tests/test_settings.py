@@ -114,6 +114,8 @@ def test_what_paths_say():
     assert origin("src/main/java/shop/vendor/A.java") is None
     assert origin("src/com/shop/vendor/A.java") is None
     assert all(map(is_test, ["src/test/java/A.java", "app/src/androidTest/A.java", "src/CartIT.java"]))
+    assert all(map(is_test, ["org.shop.tests.model/workspace/A.java", "src/docs/resources/org/A.java"]))
+    assert not is_test("src/main/java/org/shop/resources/A.java")
     assert not any(map(is_test, ["src/main/java/Contest.java", "src/latest/GIT.java"]))
 
 

@@ -8,6 +8,8 @@ _VENDORED = re.compile(r"(?:^|/)(?:vendor|vendored|third[-_]?party|3rd[-_]?party
 _GENERATED = re.compile(r"(?:^|/)(?:generated(?:[-_](?:test[-_])?(?:sources?|src))?|src-gen|gen-java)/")
 _TEST = re.compile(
     r"(?:^|/)(?:tests?|src/(?:\w*Test\w*|test\w+|it|jmh|[\w-]+-tests?))/|(?:Tests?|TestCase|[a-z]IT)\.java$"
+    # Eclipse's test plug-ins, and Java that is kept as input for a tool.
+    r"|\.tests(?:\.[\w.]+)?/|(?:^|/)src/[\w-]+/resources[\w-]*/"
 )
 _SHOWPIECE = re.compile(r"(?:^|[/-])(?:examples?|samples?|demos?|benchmarks?|jcstress)[/-]")
 # `com.example` is anyone's package, so below the source root only the plurals count.

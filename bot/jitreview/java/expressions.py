@@ -17,7 +17,7 @@ _COMPARING_CALLS = (b"equals", b"equalsIgnoreCase", b"compareTo", b"compare", b"
 _SYMMETRIC = {"==", "!=", "<", "<=", ">", ">=", "&", "|", "-", "/", "%"}
 # On a variable, and not one of those that add to a set of options.
 _SETTER = re.compile(
-    rb"[a-z][\w.]*\.set(?!To[A-Z]|Opt|Propert(?:y|ies)$|Attributes?$|Param|Flags?$|Bit$|Headers?$)[A-Z]\w*"
+    rb"[a-z][\w.]*\.set(?!To[A-Z]|Opt|Param|\w*(?:Propert(?:y|ies)|Attributes?|Flags?|Bit|Headers?)$)[A-Z]\w*"
 )
 _COMPOUNDS = """[
     (binary_expression) (assignment_expression) (if_statement) (for_statement) (block) (constructor_body)

@@ -10,7 +10,7 @@ from jitreview.wording import quote
 _SIDES = frozenset(
     "left right lhs rhs first second start end old new current other then else true false".split()
 )
-_SHORTEST_TELLING_NAME = 3
+_SHORTEST_TELLING_WORD = 3
 
 
 def crossed_arguments(case: Case) -> Evidence | None:
@@ -27,7 +27,10 @@ def crossed_arguments(case: Case) -> Evidence | None:
     if not names or is_recursive or _is_also_called_straight(case, member, call.name, positions):
         return None
     one, other = map(parts, names)
-    is_telling = min(map(len, names)) >= _SHORTEST_TELLING_NAME and _SIDES.isdisjoint(one ^ other)
+    is_telling = all(
+        any(len(part) >= _SHORTEST_TELLING_WORD for part in own - _SIDES)
+        for own in (one - other, other - one)
+    )
     return Evidence(
         f"{quote(call.name)} takes {quote(names[0])} before {quote(names[1])}",
         Strength.STRONG if is_telling else Strength.WEAK,

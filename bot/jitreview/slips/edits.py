@@ -21,6 +21,7 @@ LEAST_NATS = -2.0
 # A swap needs a pass of the model to itself, so only the likeliest few in a file get one.
 LEAST_SWAP_SURPRISAL = 4.0
 LINES_A_SWAP = 150
+MOST_CROSSED = 6
 
 OPERATOR_FAMILIES = [
     set(family.split()) for family in (b"< <= > >=", b"== !=", b"&& ||", b"+ -", b"* /", b"+= -=", b"++ --")
@@ -172,7 +173,8 @@ class Proposer:
                         suspects.append((float("inf"), surprisal, first, second))
                     elif surprisal >= LEAST_SWAP_SURPRISAL and self._expects_other(first, second):
                         suspects.append((surprisal, surprisal, first, second))
-        most = 2 + len(self._reading.positions) // LINES_A_SWAP
+        crossed = sum(rank == float("inf") for rank, *_ in suspects)
+        most = max(2, min(crossed, MOST_CROSSED)) + len(self._reading.positions) // LINES_A_SWAP
         for _, surprisal, first, second in sorted(suspects, reverse=True)[:most]:
             text = list(file.words.text)
             text[first], text[second] = text[second], text[first]

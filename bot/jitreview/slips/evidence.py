@@ -18,35 +18,32 @@ from jitreview.wording import quote
 
 # Many a parameter is unused on purpose, so the model must want it in this very place.
 LEAST_NATS_FOR_UNUSED = 2.0
-_MEASURE = re.compile(rb"size|length|get\w*")
 _INDEX = re.compile(rb"\[[^]]*\]|(?<=\w)\([^()]*\)")
 
 
 def loop_ignores_counter(case: Case) -> Evidence | None:
-    """`for (int j = 0; i < n; j++)`: nothing that the loop tests ever changes."""
-    for holder in ancestors(case.node):
-        loop = expressions.as_counting_loop(case.file, holder)
-        if not loop or loop.counter != case.edit.text or _can_end(case, loop):
-            continue
-        for part, other, verb in (
-            (loop.condition, loop.update, "tests"),
-            (loop.update, loop.condition, "steps"),
+    """`for (int j = 0; i < n; j++)`, inside a loop over `i`."""
+    loops = list(filter(None, (expressions.as_counting_loop(case.file, it) for it in ancestors(case.node))))
+    if not loops or loops[0].counter != case.edit.text or case.actual not in [it.counter for it in loops[1:]]:
+        return None
+    loop = loops[0]
+    for part, other, verb in ((loop.condition, loop.update, "tests"), (loop.update, loop.condition, "steps")):
+        if (
+            case.edit.span.start in span(part)
+            and case.places([other], loop.counter)
+            and not _can_end(case, loop)
         ):
-            if case.edit.span.start in span(part) and case.places([other], loop.counter):
-                sentence = f"the loop declares {quote(loop.counter)}, but {verb} {quote(case.actual)}"
-                return Evidence(sentence, Strength.CONCLUSIVE)
+            sentence = f"the loop declares {quote(loop.counter)}, but {verb} {quote(case.actual)}"
+            return Evidence(sentence, Strength.CONCLUSIVE)
     return None
 
 
 def _can_end(case: Case, loop: ForLoop) -> bool:
-    """It changes a variable that it compares, or asks a question whose answer may change by itself."""
-    file, condition = case.file, bare(case.file, loop.condition)
-    compared = set(re.findall(rb"\w+", _INDEX.sub(b"", condition)))
+    """It changes a variable that it compares."""
+    file = case.file
+    compared = set(re.findall(rb"\w+", _INDEX.sub(b"", bare(file, loop.condition))))
     inside = case.words_of([loop.condition, loop.update, loop.body])
-    changes = any(
-        file.words.text[at] in compared and expressions.is_assigned(file.node_at(at)) for at in inside
-    )
-    return changes or not all(map(_MEASURE.fullmatch, re.findall(rb"(\w+)\(", condition)))
+    return any(file.words.text[at] in compared and expressions.is_assigned(file.node_at(at)) for at in inside)
 
 
 def accessor_of_other_field(case: Case) -> Evidence | None:
@@ -66,7 +63,8 @@ def accessor_of_other_field(case: Case) -> Evidence | None:
     if not re.fullmatch(plain, bare(case.file, body)):
         return None
     # If the other field has no accessor of its own, this may be meant as its accessor.
-    has_its_own = any(_subject_of(other) == sub_words(used.name) for other in case.scopes.callables)
+    methods = (name for name in case.scopes.callables if name[:1].islower())
+    has_its_own = sub_words(used.name) in map(_subject_of, methods)
     is_never_read = all(expressions.is_assigned(case.file.node_at(at)) for at in case.scopes.uses(field))
     # A comment above the statement says why.
     is_explained = re.search(rb"\{\s*\n\s*/[/*]", text_of(body, case.file.source))

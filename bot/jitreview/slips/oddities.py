@@ -18,7 +18,7 @@ from jitreview.wording import quote
 # What gives another value each time, such as `in.read()` or `i++`, may well be written twice.
 _MOVES_ON = re.compile(
     rb"\+\+|--|(?<![=!<>])=(?!=)|\bnew\b"
-    rb"|\b(?:next|read|poll|pop|take|remove|random|try|consume|accept|eat|skip|advance|parse|receive)\w*\("
+    rb"|\b(?:next|getNext|read|poll|pop|take|remove|random|try|consume|accept|eat|skip|advance|parse|receive)\w*\("
     rb"|\b(?:mkdir|create|delete|add|put|offer|compareAnd|lock|await|find|match(?!es)|expect)\w*\("
     rb"|(?:[bB]uf|[bB]uffer|[iI]n|[sS]tream)\.get\w*\(\)|[tT]ime\w*\(\)|AndGet\(|getAnd\w+\("
     rb"|(?:[pP]arser|[sS]canner|[rR]eader|[lL]exer|[tT]okenizer)\.\w+\(\)"
@@ -70,7 +70,7 @@ def same_on_both_sides(file: JavaFile, node: Node) -> Iterator[Oddity]:
     if not sides or len(span(sides[0])) > 200 or not _are_one(file, *sides):
         return
     # `x != x` is the test for NaN, `0.0 / 0.0` makes one, and `SIZE / SIZE` is there to be read.
-    is_idiom = expressions.operator(node) in ("!=", "==") and sides[0].type == "identifier"
+    is_idiom = expressions.operator(node) in ("!=", "==") and sides[0].type in ("identifier", "array_access")
     if not is_idiom and _is_steady(file, sides[0]) and not _is_constant(file, node, sides[0]):
         yield _oddity(f"{_quote(file, sides[1])} stands on both sides", [sides[1], sides[0]])
 
@@ -135,8 +135,10 @@ def _is_meant(file: JavaFile, earlier: Setting, later: Setting) -> bool:
     """Starting at a constant is a habit, or is done for its effect, as is switching off and on again."""
     first, second = (bare(file, each.value) for each in (earlier, later))
     is_constant = [bool(_CONSTANT.fullmatch(value)) for value in (first, second)]
-    # A handler may read a variable that tells how far the code had got.
-    if b"." not in earlier.target and expressions.is_in_try(earlier.name):
+    # A handler may read a variable to tell how far the code got, and a call may be made for its effect.
+    if b"." not in earlier.target and (
+        expressions.is_in_try(earlier.name) or not _is_steady(file, earlier.value)
+    ):
         return True
     is_reset = is_constant[0] and (b"." not in earlier.target or not is_constant[1])
     return is_reset or {first, second} == {b"true", b"false"}
