@@ -1,6 +1,6 @@
 """Arguments that are each named after the other's parameter."""
 
-from jitreview.java.expressions import ancestors, as_call, compounds_in, span
+from jitreview.java.expressions import ancestors, as_call, bare, compounds_in, span
 from jitreview.java.members import Member
 from jitreview.slips.case import Case, Evidence, Strength, parts
 from jitreview.slips.edits import crossed_parameters
@@ -31,6 +31,9 @@ def crossed_arguments(case: Case) -> Evidence | None:
         any(len(part) >= _SHORTEST_TELLING_WORD for part in own - _SIDES)
         for own in (one - other, other - one)
     )
+    # Asking a question the other way round is a question of its own.
+    results = (bare(file, it.node.child_by_field_name("type")) for it in case.scopes.callables[call.name])
+    is_telling &= b"boolean" not in results
     return Evidence(
         f"{quote(call.name)} takes {quote(names[0])} before {quote(names[1])}",
         Strength.STRONG if is_telling else Strength.WEAK,
