@@ -43,10 +43,16 @@ def test_an_edit_that_turns_the_body_against_its_name_is_reported_on_the_edited_
 
 
 @pytest.mark.parametrize(
-    ("body", "inline"), [("listeners.remove(it);", 1), ("listeners.remove(it); listeners.put(it, it);", 0)]
+    ("method", "inline"),
+    [
+        ("void addListener(Listener it) { listeners.remove(it); }", 1),
+        ("void addListener(Listener it) { listeners.remove(it); listeners.put(it, it); }", 0),
+        ("void releaseLock() { writeUnlock(); }", 0),
+        ("Address stubEnd() { return dataBegin(); }", 0),
+    ],
 )
-def test_the_opposite_gets_a_comment_only_if_it_is_all_that_the_method_does(repo, body, inline):
-    repo.stage({"Shop.java": f"class Shop {{\n    void addListener(Listener it) {{ {body} }}\n}}\n"})
+def test_the_opposite_gets_a_comment_only_if_it_is_all_that_the_method_does(repo, method, inline):
+    repo.stage({"Shop.java": f"class Shop {{\n    {method}\n}}\n"})
     found = repo.review("check", "--only", "misleading-name")["findings"]
     assert [it["placement"] for it in found].count("inline") == inline
 

@@ -1,3 +1,3 @@
 """Reviews a Java change at the moment it is made."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

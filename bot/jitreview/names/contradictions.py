@@ -24,7 +24,7 @@ LARGEST_PLAIN_BODY_WORDS = 12
 _NAME = rb"[\w$\x80-\xff]+"
 # `ensureOpen` throws if it is closed.
 _TURNS_THE_SENSE = re.compile(rb"!|false|throw")
-_ONE_CALL_OR_NAME = re.compile(rb"[\w.]+(?:\([\w.,]*\))?;")
+_ONE_CALL_OR_NAME = re.compile(rb"(?:\w+\.)*(\w+)(?:\([\w.,]*\))?;")
 _SIZE = rb"(?:[\w.]+\.)?(?:size|length|count)(?:\(\))?"
 
 
@@ -99,10 +99,18 @@ def does_the_opposite(claim: Claim, better: Parts) -> Contradiction | None:
                 continue
             if not _acts_on(claim, other) or _is_crossed_on_purpose(claim, part, turned):
                 continue
-            # An end may be worked out from a start, and an entry removed before it is added again.
-            is_all_it_does = bool(_ONE_CALL_OR_NAME.fullmatch(claim.body))
-            return Contradiction(f"says `{part}`, but its code has only `{other}`", turned, is_all_it_does)
+            sentence = f"says `{part}`, but its code has only `{other}`"
+            return Contradiction(sentence, turned, _is_all_it_does(claim, part, turned))
     return None
+
+
+def _is_all_it_does(claim: Claim, part: str, turned: Parts) -> bool:
+    """It has one call with the opposite verb, or gives just the opposite thing.
+
+    An end may be worked out from a start, and an entry removed before it is added again.
+    """
+    found = _ONE_CALL_OR_NAME.fullmatch(claim.body.removeprefix(b"return"))
+    return found is not None and (part == claim.verb or parts_of(found[1]) in (turned, turned[1:]))
 
 
 def _acts_on(claim: Claim, part: str) -> bool:

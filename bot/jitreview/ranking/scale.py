@@ -2,27 +2,28 @@
 
 from jitreview.results import Finding
 
-# Estimates, not fitted. docs/benchmarks.md has the few readings behind some of them.
-INLINE_WORTH = 0.85
-SUMMARY_WORTH = {
-    "missed-twin": 0.25,
-    "duplicate-code": 0.4,
-    "long-method": 0.3,
-    "god-class": 0.2,
-    "likely-slip": 0.12,
-    "misleading-name": 0.08,
-    "data-class": 0.08,
-    "feature-envy": 0.08,
+# Of the findings that were read and that the rules still give, how many were worth acting on, and how many
+# there were. docs/benchmarks.md has the samples.
+READINGS = {
+    ("likely-slip", "inline"): (58, 65),
+    ("misleading-name", "inline"): (5, 5),
+    ("duplicate-code", "inline"): (35, 43),
+    ("long-method", "inline"): (14, 17),
+    ("duplicate-code", "summary"): (6, 20),
+    ("missed-twin", "summary"): (6, 25),
+    ("long-method", "summary"): (3, 20),
+    ("god-class", "summary"): (3, 20),
+    ("data-class", "summary"): (0, 6),
+    ("misleading-name", "summary"): (1, 18),
+    ("likely-slip", "summary"): (2, 50),
 }
-# Among inline findings, a fault comes before a matter of design.
-_FAULTS = ("likely-slip", "misleading-name")
-FAULT_LEAD = 0.1
+UNREAD_WORTH = 0.05
+# How far a rule's own confidence moves a finding, which is enough to order those of its tier.
+SPREAD = 0.1
 
 
 def on_one_scale(finding: Finding) -> Finding:
-    """A rule's own confidence then only orders the findings of its tier."""
-    if finding.placement == "inline":
-        worth = INLINE_WORTH + FAULT_LEAD * (finding.rule in _FAULTS)
-    else:
-        worth = SUMMARY_WORTH[finding.rule]
-    return finding._replace(confidence=worth * (0.85 + 0.15 * finding.confidence))
+    reading = READINGS.get((finding.rule, finding.placement))
+    # Laplace's rule keeps a small sample away from 0 and 1.
+    worth = (reading[0] + 1) / (reading[1] + 2) if reading else UNREAD_WORTH
+    return finding._replace(confidence=worth * (1 + SPREAD * (finding.confidence - 0.5)))

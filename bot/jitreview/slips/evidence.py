@@ -115,7 +115,18 @@ def _belongs_here(case: Case, variable: Variable) -> bool:
         return _subject_of(bare(file, setting.name)) == sub_words(variable.name)
     call = as_call(file, holder.parent) if holder.parent else None
     is_doubled = call and [bare(file, argument) for argument in call.arguments].count(case.actual) > 1
-    return bool(is_doubled and not case.actual.isupper()) or name_left_over(case) is not None
+    return (
+        bool(is_doubled and not case.actual.isupper() and _is_the_only_unused(case, variable))
+        or name_left_over(case) is not None
+    )
+
+
+def _is_the_only_unused(case: Case, variable: Variable) -> bool:
+    """Several unused parameters come from a signature that the method has to keep."""
+    head = case.member.node.children_by_field_name("parameters") if case.member else []
+    names = {case.file.words.text[at] for at in case.words_of(head)}
+    others = filter(None, map(case.variable, names - {variable.name}))
+    return all(case.scopes.uses(other) for other in others)
 
 
 _NAMES = ("variable", "member")

@@ -24,6 +24,7 @@ _MOVES_ON = re.compile(
     rb"|(?:[pP]arser|[sS]canner|[rR]eader|[lL]exer|[tT]okenizer)\.\w+\(\)"
 )
 _CONSTANT = re.compile(rb'null|true|false|""|-?\d[\w.]*|[A-Z_]+')
+_CALL_ON_A_NUMBER = re.compile(rb"\w+\(\d[\w.]*\)")
 _MOST_SETTINGS_APART = 8
 
 
@@ -70,7 +71,7 @@ def same_on_both_sides(file: JavaFile, node: Node) -> Iterator[Oddity]:
     if not sides or len(span(sides[0])) > 200 or not _are_one(file, *sides):
         return
     # `x != x` is the test for NaN, `0.0 / 0.0` makes one, and `SIZE / SIZE` is there to be read.
-    is_idiom = expressions.operator(node) in ("!=", "==") and sides[0].type in ("identifier", "array_access")
+    is_idiom = expressions.operator(node) in ("!=", "==") and _may_be_nan(file, sides[0])
     if not is_idiom and _is_steady(file, sides[0]) and not _is_constant(file, node, sides[0]):
         yield _oddity(f"{_quote(file, sides[1])} stands on both sides", [sides[1], sides[0]])
 
@@ -90,9 +91,17 @@ def _is_of_own_class(field: Variable, this: Node) -> bool:
     return span(this) == field.scope
 
 
+def _may_be_nan(file: JavaFile, side: Node) -> bool:
+    if side.type != "field_access":
+        return side.type in ("identifier", "array_access")
+    name = re.escape(bare(file, side.child_by_field_name("field")))
+    return bool(re.search(rb"\b(?:float|double)\s+%b\b" % name, file.code))
+
+
 def _is_constant(file: JavaFile, node: Node, side: Node) -> bool:
-    named = expressions.operator(node) in ("/", "-") and bare(file, side).rpartition(b".")[2].isupper()
-    return bool(named) or side.type.endswith(("literal", "true", "false"))
+    is_sum = expressions.operator(node) in ("/", "-")
+    named = bare(file, side).rpartition(b".")[2].isupper() or _CALL_ON_A_NUMBER.fullmatch(bare(file, side))
+    return bool(is_sum and named) or side.type.endswith(("literal", "true", "false"))
 
 
 def repeated_condition(file: JavaFile, node: Node) -> Iterator[Oddity]:
