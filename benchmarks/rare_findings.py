@@ -104,7 +104,7 @@ def main() -> None:
                 for file in map(index.changed, index.changes):
                     lines += len(file.added_lines)
                     for it in (it for it in findings_in(file, index) if it.placement == "inline"):
-                        places = [place._asdict() for place in (it, *it.related[:1])]
+                        places = [it._asdict(), *(place._asdict() for place in it.related[:1])]
                         about = {"repo": project.name, "rule": it.rule, "path": it.path, "line": it.line}
                         code = [code_at(repository, project.commit, place) for place in places]
                         fix = it.fix and it.fix.replacement.decode(errors="replace")
