@@ -19,7 +19,7 @@ from jitreview.java import expressions
 from jitreview.java.declarations import has_body
 from jitreview.java.file import JavaFile
 from jitreview.java.members import Member
-from jitreview.java.scopes import Scopes
+from jitreview.java.scopes import Scopes, scopes_of
 from jitreview.paths import is_test
 from jitreview.reading import Reading
 from jitreview.results import Finding
@@ -34,7 +34,7 @@ ACCESSOR_WORDS = 8
 
 def suspect_spans(file: JavaFile) -> Iterator[range]:
     """Wherever the evidence for an inline slip could hold. The line model need not read the rest."""
-    scopes, compounds = Scopes(file), expressions.compounds_in(file, [range(len(file.code))])
+    scopes, compounds = scopes_of(file), expressions.compounds_in(file, [range(len(file.code))])
     nodes = [place for _, oddity in find_oddities(file, compounds) for place in oddity.places]
     nodes += [place for node in compounds for place in _suspect_parts(file, scopes, node)]
     yield from map(expressions.span, nodes)

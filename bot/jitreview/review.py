@@ -71,11 +71,11 @@ def _review_file(change: FileChange, project: Project, settings: Settings, model
         reading = Reading(file, models)
         suppressions = Suppressions(file.new)
         unranked = {line for line in file.added_lines if suppressions.cover(RANKING, line)}
-        findings, skipped = list[Finding](), file.unparsed()
+        context, findings, skipped = Context(reading, project), list[Finding](), file.unparsed()
         for rule in filter(settings.runs, RULES):
             try:
                 # What a check found before git failed it still counts.
-                for finding in run_check(rule, file, Context(reading, project)):
+                for finding in run_check(rule, file, context):
                     findings.append(finding)
             except GitError as error:
                 skipped.append(Skipped(change.path, f"not searched for copies: {error}"))

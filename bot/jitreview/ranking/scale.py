@@ -2,8 +2,7 @@
 
 from jitreview.results import Finding
 
-# Of the findings that were read and that the rules still give, how many were worth acting on, and how many
-# there were. docs/benchmarks.md has the samples.
+# How many findings were worth acting on, of how many read. docs/benchmarks.md has the samples.
 READINGS = {
     ("likely-slip", "inline"): (58, 65),
     ("misleading-name", "inline"): (5, 5),

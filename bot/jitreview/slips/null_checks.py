@@ -11,6 +11,7 @@ from jitreview.slips.case import Case, Evidence, Strength, parts
 from jitreview.wording import quote
 
 _DEREFERENCE = (b".", b"().")
+_MADE_HERE = re.compile(rb"[\w$]+\s*(?::|=\s*new\b)")
 
 
 class Mismatch(NamedTuple):
@@ -118,7 +119,7 @@ def _is_checked_too(found: Mismatch) -> bool:
 def _is_known_to_be_set(found: Mismatch) -> bool:
     """It is made where it is declared, or the member has relied on it already."""
     case, variable = found.case, found.case.variable(found.used)
-    if variable and re.match(rb"[\w$]+\s*(?::|=\s*new\b)", case.file.code[variable.declared_at :][:200]):
+    if variable and _MADE_HERE.match(case.file.code, variable.declared_at, variable.declared_at + 200):
         return True
     earlier = found.dereferences(found.used, found.member_span.start, found.check.comparison.start_byte)
     return any(

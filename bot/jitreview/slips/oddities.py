@@ -99,9 +99,9 @@ def _may_be_nan(file: JavaFile, side: Node) -> bool:
 
 
 def _is_constant(file: JavaFile, node: Node, side: Node) -> bool:
-    is_sum = expressions.operator(node) in ("/", "-")
+    divides_or_subtracts = expressions.operator(node) in ("/", "-")
     named = bare(file, side).rpartition(b".")[2].isupper() or _CALL_ON_A_NUMBER.fullmatch(bare(file, side))
-    return bool(is_sum and named) or side.type.endswith(("literal", "true", "false"))
+    return bool(divides_or_subtracts and named) or side.type.endswith(("literal", "true", "false"))
 
 
 def repeated_condition(file: JavaFile, node: Node) -> Iterator[Oddity]:
